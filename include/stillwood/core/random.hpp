@@ -1,0 +1,67 @@
+// Keyed random numbers. A key is derived from the seed, the tree and the path to a node, so a draw
+// never depends on the order in which work is done. The generator is SplitMix64 (Steele, Lea and
+// Flood, 2014).
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "stillwood/core/math.hpp"
+
+namespace stillwood::detail {
+
+inline constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
+
+inline std::uint64_t mix(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31);
+}
+
+/// The key of the `index`th thing that belongs to `key`. Also serves as a running hash.
+inline std::uint64_t derive(std::uint64_t key, std::uint64_t index) {
+  return mix(key * 0xd1342543de82ef95U + (index ^ (index >> 32)) * 0xda942042e4dd58b5U + 1);
+}
+
+class Random {
+ public:
+  explicit Random(std::uint64_t key) : state_(key) {}
+
+  std::uint64_t bits() { return mix(state_ += golden_gamma); }
+
+  /// Uniform on [0, 1).
+  double uniform() {
+    return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53;
+  }
+
+  /// Uniform on 0 .. bound - 1.
+  std::size_t below(std::size_t bound) {
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<std::size_t>((static_cast<Wide>(bits()) * bound) >> 64);
+  }
+
+  /// -ln U, which is never 0.
+  double exponential() { return -log((static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52); }
+
+  /// Standard normal, by Marsaglia's polar method.
+  double normal() {
+    for (;;) {
+      const double u = 2 * uniform() - 1;
+      const double s = u * u + square(2 * uniform() - 1);
+      if (s > 0 && s < 1) return u * std::sqrt(-2 * log(s) / s);
+    }
+  }
+
+  /// Moves a uniform sample of `count` items to the front, in random order.
+  template <class Items>
+  void shuffle_front(Items& items, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) std::swap(items[i], items[i + below(items.size() - i)]);
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace stillwood::detail

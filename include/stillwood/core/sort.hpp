@@ -1,0 +1,143 @@
+// Radix sorts for the orders that split searches need.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/core/math.hpp"
+
+namespace stillwood::detail {
+
+/// Makes room for `size` items. Scratch space never shrinks, so this is cheap to call per node.
+template <class T>
+T* room(std::vector<T>& scratch, std::size_t size) {
+  if (scratch.size() < size) {
+    scratch = std::vector<T>();  // Let go first, and copy nothing.
+    scratch.resize(size);
+  }
+  return scratch.data();
+}
+
+/// Sorts positions by a 32-bit key. An item is `key << 32 | position`.
+class KeySorter {
+ public:
+  static std::uint64_t item(std::uint32_t key, std::size_t position) {
+    return std::uint64_t{key} << 32 | position;
+  }
+  static std::uint32_t key(std::uint64_t item) { return static_cast<std::uint32_t>(item >> 32); }
+  static std::uint32_t position(std::uint64_t item) { return static_cast<std::uint32_t>(item); }
+
+  /// The items of positions 0 .. size - 1 in order of `key_at(position)`, which has at most
+  /// `key_bits` bits. Equal keys stay in order. Valid until the next call.
+  template <class KeyAt>
+  std::uint64_t* sort(std::size_t size, int key_bits, KeyAt key_at) {
+    std::uint64_t* items = room(first_, size);
+    if (size < 48) {
+      for (std::size_t i = 0; i < size; ++i) items[i] = item(key_at(i), i);
+      std::sort(items, items + size);
+      return items;
+    }
+    const int widest = std::clamp(bit_width(size), 8, max_digit_bits);
+    switch ((key_bits + widest - 1) / widest) {
+      case 0:
+      case 1:
+        return radix<1>(size, key_bits, key_at);
+      case 2:
+        return radix<2>(size, key_bits, key_at);
+      case 3:
+        return radix<3>(size, key_bits, key_at);
+      default:
+        return radix<4>(size, key_bits, key_at);
+    }
+  }
+
+  /// The items in order of `value_at(position)`, a float or a double, with NaN last. Their keys
+  /// are ranks: 0 for the least value, and one more for each next distinct one.
+  template <class ValueAt>
+  std::uint64_t* rank(std::size_t size, ValueAt value_at) {
+    bool all_floats = true;
+    std::uint64_t* items = sort(size, 32, [&](std::size_t i) {
+      const double value = value_at(i);
+      const auto rounded = static_cast<float>(value);
+      all_floats &= !(rounded < value || rounded > value);
+      return std::isnan(value) ? nan_key : ordered_bits(rounded);
+    });
+    std::uint32_t rank = 0;
+    for (std::size_t begin = 0, end = 0; begin < size; begin = end) {
+      const std::uint32_t shared = key(items[begin]);
+      while (end < size && key(items[end]) == shared) ++end;
+      if (all_floats || end - begin == 1 || shared == nan_key) {
+        for (std::size_t i = begin; i < end; ++i) items[i] = item(rank, position(items[i]));
+        ++rank;
+        continue;
+      }
+      // Doubles that round to one float are put in order by comparison.
+      const auto less = [&](std::uint64_t a, std::uint64_t b) {
+        return value_at(position(a)) < value_at(position(b));
+      };
+      if (!std::is_sorted(items + begin, items + end, less)) {
+        std::stable_sort(items + begin, items + end, less);
+      }
+      for (std::size_t i = begin; i < end; ++i) {
+        items[i] = item(rank, position(items[i]));
+        if (i + 1 == end || less(items[i], items[i + 1])) ++rank;
+      }
+    }
+    return items;
+  }
+
+ private:
+  static constexpr int max_digit_bits = 11;
+  static constexpr std::uint32_t nan_key = 0xffffffffU;
+
+  /// Bits that compare as the floats do, with -0 equal to 0.
+  static std::uint32_t ordered_bits(float value) {
+    const auto bits = bit_cast<std::uint32_t>(value + 0.0F);
+    return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
+  }
+
+  template <int Passes, class KeyAt>
+  std::uint64_t* radix(std::size_t size, int key_bits, KeyAt& key_at) {
+    const int digit_bits = (key_bits + Passes - 1) / Passes;
+    const std::uint32_t mask = (1U << digit_bits) - 1;
+    std::uint32_t* const starts = room(starts_, std::size_t{Passes} << max_digit_bits);
+    const auto starts_of = [&](int pass) { return starts + (pass << digit_bits); };
+    std::fill(starts, starts_of(Passes), 0U);
+    std::uint64_t* from = first_.data();
+    std::uint64_t* to = room(second_, size);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t whole = key_at(i);
+      from[i] = item(whole, i);
+#pragma GCC unroll 4
+      for (int pass = 0; pass < Passes; ++pass) {
+        ++starts_of(pass)[(whole >> (pass * digit_bits)) & mask];
+      }
+    }
+    for (int pass = 0; pass < Passes; ++pass) {
+      std::uint32_t* const start = starts_of(pass);
+      const int shift = 32 + pass * digit_bits;
+      if (start[(from[0] >> shift) & mask] == size) continue;
+      for (std::uint32_t digit = 0, sum = 0; digit <= mask; ++digit) {
+        const std::uint32_t count = start[digit];
+        start[digit] = sum;
+        sum += count;
+      }
+      for (std::size_t i = 0; i < size; ++i) {
+        const std::uint64_t moved = from[i];
+        to[start[(moved >> shift) & mask]++] = moved;
+      }
+      std::swap(from, to);
+    }
+    return from;
+  }
+
+  std::vector<std::uint64_t> first_;
+  std::vector<std::uint64_t> second_;
+  std::vector<std::uint32_t> starts_;
+};
+
+}  // namespace stillwood::detail

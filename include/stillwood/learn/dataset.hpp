@@ -1,0 +1,42 @@
+// The data that a fit takes. Nothing here is copied or changed; it must outlive the call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "stillwood/core/span.hpp"
+#include "stillwood/core/table.hpp"
+
+namespace stillwood {
+
+/// What is known of each case, besides its inputs.
+struct Outcomes {
+  Span<const std::int32_t> labels;  ///< Classification: each row's class, from 0 up.
+  Table targets;                    ///< Regression: one column per output.
+  Span<const double> weights;       ///< Optional. Only their ratios matter.
+  /// Optional. When a model tunes itself, rows of one group are never used to judge each other.
+  Span<const std::int64_t> groups;
+  /// Optional. Without names, there are as many classes as the highest label needs, named by
+  /// number.
+  std::vector<std::string> classes;
+};
+
+struct Dataset : Outcomes {
+  Dataset() = default;
+  Dataset(const Table& inputs, Span<const std::int32_t> class_labels) : x(inputs) {
+    labels = class_labels;
+  }
+  Dataset(const Table& inputs, Span<const double> responses) : x(inputs) {
+    targets = Table(responses.data(), responses.size(), 1);
+  }
+
+  Table x;
+  std::vector<std::string> feature_names;  ///< Optional.
+  /// The categorical columns, each with the names of its codes, or with no names.
+  std::map<std::size_t, std::vector<std::string>> categorical;
+};
+
+}  // namespace stillwood

@@ -1,0 +1,235 @@
+// Fitting a model to a table.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/ensemble.hpp"
+#include "stillwood/learn/option_table.hpp"
+#include "stillwood/learn/pruning_choice.hpp"
+#include "stillwood/learn/softness_choice.hpp"
+#include "stillwood/learn/training_table.hpp"
+#include "stillwood/learn/training_targets.hpp"
+
+namespace stillwood {
+
+/// What a fit can use besides its options and data. All of it is optional.
+struct FitExtras {
+  /// Judges each "auto" option in place of internal folds. No tree learns from it.
+  const Dataset* validation = nullptr;
+  /// A single tree whose features, or whole tests (see Options::guide_mode), a tree follows.
+  const Model* guide = nullptr;
+  /// A forest whose trees and seed are kept. With the same data and options, the result is the
+  /// forest that one fit gives.
+  const Model* warm_start = nullptr;
+  /// Grows the trees from this index on, to share one forest out among machines. See `merge`.
+  std::size_t first_tree = 0;
+  Progress progress;
+};
+
+namespace detail {
+
+/// A model with everything but its trees.
+inline ModelParts begin_model(const Options& options, Schema schema, std::uint64_t seed,
+                              std::uint64_t fingerprint) {
+  ModelParts parts;
+  parts.voting = options.voting;
+  parts.softness = {options.noise_level.value.value_or(0.0).values, options.soft_cutoff, 1};
+  const std::size_t n_levels = parts.softness.levels.size();
+  require(n_levels == 1 || n_levels == schema.features.size(), "noise_level has ", n_levels,
+          " values; give one, or one for each of ", schema.features.size(), " features");
+  parts.schema = std::make_shared<const Schema>(std::move(schema));
+  parts.provenance = {
+      option_text(options.learner),  option_texts(options), {}, {}, seed, fingerprint,
+      impurity_of(options.criterion)};
+  parts.provenance.options.erase("n_jobs");  // The model does not depend on it.
+  return parts;
+}
+
+/// Refuses a model whose trees could not be read as trees of `schema`.
+inline void check_same_features(const Schema& schema, const Schema& other, const char* name) {
+  require(other.features.size() == schema.features.size(), name, " has ", other.features.size(),
+          " features, not ", schema.features.size());
+  for (std::size_t f = 0; f < schema.features.size(); ++f) {
+    require(other.features[f].categorical == schema.features[f].categorical &&
+                other.features[f].categories == schema.features[f].categories,
+            name, " differs in the categories of feature ", schema.name_of(f));
+  }
+  require(other.feature_names.empty() || schema.feature_names.empty() ||
+              other.feature_names == schema.feature_names,
+          name, " has other feature names");
+}
+
+inline void check_same_schema(const Schema& schema, const Schema& other, const char* name) {
+  check_same_features(schema, other, name);
+  require(other.shape() == schema.shape() && other.classes == schema.classes, name,
+          " has other classes or outputs");
+}
+
+class TableFit {
+ public:
+  TableFit(const Options& options, const Dataset& data, const FitExtras& extras)
+      : options_(options),
+        data_(data),
+        extras_(extras),
+        monitor_(extras.progress),
+        crew_{thread_count(options.n_jobs), monitor_},
+        targets_(data, data.x.rows(), data.x.columns(), options.task, options.class_weight),
+        schema_(targets_.schema()),
+        table_(data, targets_.sample(), schema_, monitor_) {}
+
+  Model run() {
+    const Model* const warm = extras_.warm_start;
+    const std::uint64_t seed = warm != nullptr ? warm->provenance().seed : resolve_seed(options_);
+    model_ = begin_model(options_, schema_, seed, targets_.fingerprint());
+    if (extras_.validation != nullptr) read_validation(*extras_.validation);
+    if (extras_.guide != nullptr) read_guide(*extras_.guide);
+    if (warm != nullptr) keep_trees(*warm);
+    const std::size_t n_kept = model_.trees.size();
+    const std::size_t n_new = options_.n_estimators - n_kept;
+    monitor_.expect(n_new);
+
+    const SplitOptions split = split_options(options_, data_.x.columns());
+    Recipe recipe{options_, table_.splitters(options_.splitter, split, crew_),
+                  guide_ ? &*guide_ : nullptr, seed};
+    const Ensemble grown =
+        grow_ensemble(recipe, targets_.sample(), extras_.first_tree + n_kept, n_new, crew_);
+    model_.trees.insert(model_.trees.end(), grown.trees.begin(), grown.trees.end());
+    model_.tree_weights = grown.weights;
+    if (options_.pruning && options_.pruning->is_auto()) tune_pruning(recipe);
+    if (options_.noise_level.is_auto() || wants_calibration(options_)) tune_softness(recipe);
+    monitor_.finish();
+    return Model(std::move(model_));
+  }
+
+ private:
+  static constexpr std::size_t n_folds = 5;
+  static constexpr std::size_t pruning_folds = 10;
+  static constexpr std::size_t pilot_trees = 20;
+  static constexpr std::size_t judging_rows = 2000;
+
+  void read_validation(const Dataset& validation) {
+    const Table& x = validation.x;
+    require(x.columns() == data_.x.columns(), "X_val has ", x.columns(), " features, but X has ",
+            data_.x.columns());
+    require(x.rows() >= 1 && x.data() != nullptr, "X_val has no rows");
+    for (std::size_t i = 0; i < x.rows(); ++i) {
+      for (std::size_t f = 0; f < x.columns(); ++f) check_value(schema_, i, f, x(i, f), "X_val");
+    }
+    Outcomes outcomes = validation;
+    outcomes.classes = schema_.classes;
+    validation_.emplace(outcomes, x.rows(), x.columns(), options_.task, options_.class_weight,
+                        "y_val");
+    require(validation_->sample().shape == schema_.shape(), "y_val and y differ in their outputs");
+  }
+
+  void read_guide(const Model& guide) {
+    require(options_.learner == Learner::decision_tree, "only a decision tree can have a guide");
+    require(options_.feature_choice == FeatureChoice::best,
+            "feature_choice cannot apply with a guide, which chooses the features");
+    require(options_.guide_mode == GuideMode::features || options_.threshold == ThresholdRule::best,
+            "threshold cannot apply with guide_mode='thresholds'");
+    require(!guide.is_oblique(), "the guide has oblique tests");
+    check_same_features(schema_, guide.schema(), "the guide");
+    guide_.emplace(only_tree(guide, "guide"), options_.guide_mode);
+  }
+
+  void keep_trees(const Model& warm) {
+    require(options_.learner == Learner::random_forest || options_.learner == Learner::extra_trees,
+            "warm_start applies only to random_forest and extra_trees");
+    require(warm.provenance().learner == model_.provenance.learner, "warm_start is a ",
+            warm.provenance().learner, " model");
+    check_same_schema(schema_, warm.schema(), "with warm_start, the earlier model");
+    require(warm.n_trees() <= options_.n_estimators, "n_estimators=", options_.n_estimators,
+            " must be at least the ", warm.n_trees(), " trees that warm_start keeps");
+    model_.trees = warm.parts().trees;
+    // Out-of-bag rows are found by drawing again, which needs the same data and sampling.
+    bool same = warm.provenance().fingerprint == model_.provenance.fingerprint;
+    for (const char* name : {"bootstrap", "replace", "max_samples", "fixed_structure"}) {
+      const auto old = warm.provenance().options.find(name);
+      same &=
+          old == warm.provenance().options.end() || old->second == model_.provenance.options[name];
+    }
+    if (!same) model_.provenance.fingerprint = 0;
+  }
+
+  Folds folds(std::size_t size) {
+    const Sample& sample = targets_.sample();
+    return {sample, row_identities(data_.x, sample, monitor_), data_.groups, size,
+            derive(model_.provenance.seed, Stream::folds)};
+  }
+
+  void tune_pruning(Recipe& recipe) {
+    const Tree& tree = *model_.trees[0];
+    const double beta = validation_
+                            ? choose_beta(tree, validation_->sample(), extras_.validation->x)
+                            : choose_beta(tree, recipe, folds(pruning_folds), crew_);
+    model_.trees[0] = std::make_shared<const Tree>(Pruner::by_information(tree).prune(beta));
+    model_.provenance.tuned["pruning"] = concat(beta);
+    recipe.options.pruning = beta;
+  }
+
+  void tune_softness(const Recipe& recipe) {
+    std::vector<Trial> trials;
+    if (validation_) {
+      trials.push_back({model_, extras_.validation->x, validation_->sample()});
+      thin(trials[0].held_out, 5 * judging_rows, recipe.seed);
+    } else {
+      trials = grow_pilots(recipe, model_, data_.x, folds(n_folds),
+                           std::min(pilot_trees, options_.n_estimators), judging_rows, crew_);
+    }
+    choose_softness(options_, trials, model_, crew_);
+  }
+
+  const Options& options_;
+  const Dataset& data_;
+  const FitExtras& extras_;
+  Monitor monitor_;
+  Crew crew_;
+  TrainingTargets targets_;
+  Schema schema_;
+  TrainingTable table_;
+  std::optional<TrainingTargets> validation_;
+  std::optional<Guide> guide_;
+  ModelParts model_;
+};
+
+}  // namespace detail
+
+/// Fits a model. The same options, seed and data give the same bits for any number of threads.
+inline Model fit(const Options& options, const Dataset& data, const FitExtras& extras = {}) {
+  validate(options);
+  detail::check_description(data);
+  detail::require(extras.guide != nullptr || options.guide_mode == GuideMode::features,
+                  "guide_mode applies only with a guide");
+  return detail::TableFit(options, data, extras).run();
+}
+
+/// One forest of the trees of several, in order. All else is taken from the first.
+inline Model merge(const std::vector<Model>& forests) {
+  detail::require(!forests.empty(), "there are no forests to merge");
+  ModelParts parts = forests[0].parts();
+  parts.trees.clear();
+  for (const Model& forest : forests) {
+    detail::check_same_schema(*parts.schema, forest.schema(), "a forest to merge");
+    const Provenance& origin = forest.provenance();
+    detail::require(origin.learner == parts.provenance.learner &&
+                        (origin.learner == "random_forest" || origin.learner == "extra_trees"),
+                    "only random_forest models, or extra_trees models, can be merged");
+    if (origin.fingerprint != parts.provenance.fingerprint ||
+        origin.seed != parts.provenance.seed) {
+      parts.provenance.fingerprint = 0;
+    }
+    parts.trees.insert(parts.trees.end(), forest.parts().trees.begin(), forest.parts().trees.end());
+  }
+  parts.provenance.options["n_estimators"] = detail::concat(parts.trees.size());
+  return Model(std::move(parts));
+}
+
+}  // namespace stillwood

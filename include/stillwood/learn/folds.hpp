@@ -1,0 +1,138 @@
+// Internal folds, for a model that tunes itself without a validation set.
+//
+// A group stays in one fold. So do copies of a row, as in a bootstrap sample: a copy that judged
+// its twin would favour the most overfitted model. The exception is a table that fills a small
+// grid several times over. There equal rows are separate cases, new data will repeat them too, and
+// holding out a whole cell would judge the model on a task that it never meets.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <tuple>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/core/random.hpp"
+#include "stillwood/core/table.hpp"
+#include "stillwood/split/sample.hpp"
+
+namespace stillwood::detail {
+
+/// Equal for equal values, NaN and -0 included.
+inline std::uint64_t value_bits(double value) {
+  return std::isnan(value) ? 1 : bit_cast<std::uint64_t>(value + 0.0);
+}
+
+/// For each row of the sample, a hash that it shares only with its copies.
+inline std::vector<std::uint64_t> row_identities(const Table& x, const Sample& sample,
+                                                 Monitor& monitor) {
+  std::vector<std::uint64_t> hashes;
+  for (const Row& row : sample.rows) {
+    if (hashes.size() % 1024 == 0) monitor.poll();
+    std::uint64_t hash = 0;
+    for (std::size_t f = 0; f < x.columns(); ++f) hash = derive(hash, value_bits(x(row.index, f)));
+    hashes.push_back(hash);
+  }
+  std::vector<std::uint64_t> sorted = hashes;
+  std::sort(sorted.begin(), sorted.end());
+  const auto n_distinct =
+      static_cast<std::size_t>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
+  if (hashes.size() < 3 * n_distinct) return hashes;
+  for (std::size_t f = 0, cells = 1; f < x.columns(); ++f) {
+    std::unordered_set<std::uint64_t> values;
+    for (const Row& row : sample.rows) values.insert(value_bits(x(row.index, f)));
+    cells *= values.size();
+    if (cells > 8 * n_distinct) return hashes;
+  }
+  for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = derive(hashes[i], i);
+  return hashes;
+}
+
+class Folds {
+ public:
+  /// `identities` has one hash per row of the sample; `groups` is by row index, or empty. There
+  /// are no folds if the rows cannot be parted.
+  Folds(const Sample& sample, const std::vector<std::uint64_t>& identities,
+        Span<const std::int64_t> groups, std::size_t n_folds, std::uint64_t key)
+      : sample_(sample), leaders_(sample.rows.size()), fold_of_(sample.rows.size()) {
+    const auto group_of = [&](std::size_t i) {
+      return static_cast<std::uint64_t>(groups[sample.rows[i].index]);
+    };
+    std::iota(leaders_.begin(), leaders_.end(), std::size_t{0});
+    if (!groups.empty()) {
+      require(join(group_of) > 1,
+              "groups has one group only; tuning needs two or more, or a validation set");
+    }
+    const std::vector<std::size_t> by_group = leaders_;
+    join([&](std::size_t i) { return identities[i]; });
+    // A few copies can chain all groups into one. The groups then count for more.
+    if (!groups.empty() && 10 * largest_unit() > 9 * leaders_.size()) leaders_ = by_group;
+    deal(identities, n_folds, key);
+  }
+
+  std::size_t size() const { return size_; }
+
+  /// The rows of a fold, or all the others.
+  Sample held_out(std::size_t fold) const { return select(fold, true); }
+  Sample without(std::size_t fold) const { return select(fold, false); }
+
+ private:
+  std::size_t leader(std::size_t i) {
+    while (leaders_[i] != i) i = leaders_[i] = leaders_[leaders_[i]];
+    return i;
+  }
+
+  /// Puts rows with equal keys in one unit. Returns the number of keys.
+  template <class KeyOf>
+  std::size_t join(KeyOf key_of) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> keyed;
+    for (std::size_t i = 0; i < leaders_.size(); ++i) keyed.emplace_back(key_of(i), i);
+    std::sort(keyed.begin(), keyed.end());
+    std::size_t n_keys = keyed.size();
+    for (std::size_t i = 1; i < keyed.size(); ++i) {
+      if (keyed[i].first != keyed[i - 1].first) continue;
+      const std::size_t first = leader(keyed[i - 1].second);
+      leaders_[leader(keyed[i].second)] = first;
+      --n_keys;
+    }
+    return n_keys;
+  }
+
+  std::size_t largest_unit() {
+    std::vector<std::size_t> sizes(leaders_.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i) ++sizes[leader(i)];
+    return *std::max_element(sizes.begin(), sizes.end());
+  }
+
+  /// Deals the units out class by class, in an order that depends on the seed and on their values.
+  void deal(const std::vector<std::uint64_t>& identities, std::size_t n_folds, std::uint64_t key) {
+    std::vector<std::tuple<std::uint16_t, std::uint64_t, std::size_t>> units;
+    for (std::size_t i = 0; i < leaders_.size(); ++i) {
+      if (leader(i) == i) units.emplace_back(sample_.rows[i].label, derive(key, identities[i]), i);
+    }
+    std::sort(units.begin(), units.end());
+    size_ = units.size() < 2 ? 0 : std::min(n_folds, units.size());
+    for (std::size_t u = 0; u < units.size(); ++u) fold_of_[std::get<2>(units[u])] = u % n_folds;
+    for (std::size_t i = 0; i < leaders_.size(); ++i) fold_of_[i] = fold_of_[leader(i)];
+  }
+
+  Sample select(std::size_t fold, bool inside) const {
+    Sample part{sample_, {}};
+    for (std::size_t i = 0; i < fold_of_.size(); ++i) {
+      if ((fold_of_[i] == fold) == inside) part.rows.push_back(sample_.rows[i]);
+    }
+    return part;
+  }
+
+  const Sample& sample_;
+  std::vector<std::size_t> leaders_;
+  std::vector<std::size_t> fold_of_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace stillwood::detail

@@ -1,0 +1,193 @@
+// Post-pruning (Geurts, 2002, section 6.2.1; Breiman et al., 1984).
+//
+// Pruning at a price keeps the smallest subtree that maximises its tests' gains less the price
+// per test. The subtrees are nested, so one number per test, the price at which it goes, describes
+// them all. Those are found in O(n log n): going up the tree, a test absorbs the groups of tests
+// below it whose mean gain is above its own, which a mergeable heap yields best first.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "stillwood/model/model.hpp"
+#include "stillwood/model/nodes.hpp"
+#include "stillwood/model/tree_builder.hpp"
+
+namespace stillwood {
+
+/// The nested subtrees of a tree, from the largest to the root alone.
+struct PruningPath {
+  std::vector<double> prices;  ///< The least price that gives each subtree; the first is 0.
+  std::vector<std::size_t> n_leaves;
+  std::vector<double> impurities;  ///< The leaves' mean impurity, by weight.
+};
+
+namespace detail {
+
+class Pruner {
+ public:
+  /// Prices are beta: bits times rows, with the weights rescaled to sum to the number of rows. In
+  /// regression, a bit is replaced by the variance of all the targets.
+  static Pruner by_information(const Tree& tree) {
+    Pruner pruner(tree, Impurity::entropy);
+    const Node& root = pruner.nodes_[0];
+    const double bit =
+        tree.shape().task == Task::regression && root.impurity > 0 ? root.impurity : 1;
+    pruner.find_prices(
+        [&](double gain) { return gain / root.weight * static_cast<double>(root.rows) / bit; });
+    return pruner;
+  }
+
+  /// Prices are scikit-learn's ccp_alpha: impurity times the share of the weight.
+  static Pruner by_cost_complexity(const Tree& tree, Impurity impurity) {
+    Pruner pruner(tree, impurity);
+    const double unit = pruner.nodes_.unit()(1);
+    pruner.find_prices([&](double gain) { return gain / pruner.nodes_[0].weight / unit / unit; });
+    return pruner;
+  }
+
+  const Nodes& nodes() const { return nodes_; }
+  /// The lowest price at which a node is no longer a test; 0 for a leaf.
+  double price_of(std::size_t id) const { return prices_[id]; }
+
+  Tree prune(double price) const {
+    TreeBuilder builder(tree_.shape());
+    for (std::vector<std::size_t> stack{0}; !stack.empty();) {
+      const std::size_t id = stack.back();
+      const Node& node = nodes_[id];
+      stack.pop_back();
+      if (is_leaf(node.ref)) {
+        builder.add_leaf(tree_, leaf_index(node.ref));
+      } else if (prices_[id] <= price) {
+        const double spread = tree_.shape().task == Task::regression ? nodes_.spread(id) : 0;
+        builder.add_leaf({node.weight, node.rows}, nodes_.value(id).data(), spread);
+      } else {
+        builder.add_test(rule_of(tree_, tree_.tests()[test_index(node.ref)]));
+        stack.insert(stack.end(), {nodes_.right(id), nodes_.left(id)});
+      }
+    }
+    return builder.finish();
+  }
+
+  PruningPath path() const {
+    std::vector<std::pair<double, double>> tests;  // Price and gain.
+    double impurity = 0;
+    for (std::size_t id = 0; id < nodes_.size(); ++id) {
+      const Node& node = nodes_[id];
+      if (is_leaf(node.ref)) impurity += node.weight * node.impurity;
+      if (!is_leaf(node.ref)) tests.emplace_back(prices_[id], node.gain);
+    }
+    std::sort(tests.begin(), tests.end());
+    const double unit = nodes_.unit()(1);
+    PruningPath path;
+    double price = 0;
+    for (std::size_t gone = 0;; price = tests[gone].first) {
+      for (; gone < tests.size() && tests[gone].first <= price; ++gone)
+        impurity += tests[gone].second;
+      path.prices.push_back(price);
+      path.n_leaves.push_back(tests.size() - gone + 1);
+      path.impurities.push_back(impurity / nodes_[0].weight / unit / unit);
+      if (gone == tests.size()) return path;
+    }
+  }
+
+ private:
+  static constexpr std::size_t none = SIZE_MAX;
+
+  /// Tests that go together, as a node of a skew heap.
+  struct Group {
+    double gain = 0;
+    double size = 0;
+    std::size_t below[2] = {none, none};
+    double price() const { return gain / size; }
+  };
+
+  Pruner(const Tree& tree, Impurity impurity) : tree_(tree), nodes_(tree, impurity) {}
+
+  static std::size_t merge(std::vector<Group>& groups, std::size_t a, std::size_t b) {
+    std::size_t top = none;
+    std::size_t* link = &top;
+    while (a != none && b != none) {
+      if (groups[a].price() < groups[b].price()) std::swap(a, b);
+      Group& group = groups[a];
+      *link = a;
+      a = std::exchange(group.below[1], group.below[0]);
+      link = &group.below[0];
+    }
+    *link = a != none ? a : b;
+    return top;
+  }
+
+  template <class ToPrice>
+  void find_prices(ToPrice to_price) {
+    std::vector<Group> groups(nodes_.size());
+    const auto heap_of = [&](std::size_t id) { return is_leaf(nodes_[id].ref) ? none : id; };
+    prices_.assign(nodes_.size(), 0);
+    for (std::size_t id = nodes_.size(); id-- > 0;) {
+      if (is_leaf(nodes_[id].ref)) continue;
+      Group& group = groups[id] = {nodes_[id].gain, 1};
+      std::size_t rest = merge(groups, heap_of(nodes_.left(id)), heap_of(nodes_.right(id)));
+      while (rest != none && groups[rest].price() > group.price()) {
+        group.gain += groups[rest].gain;
+        group.size += groups[rest].size;
+        rest = merge(groups, groups[rest].below[0], groups[rest].below[1]);
+      }
+      group.below[0] = rest;
+      prices_[id] = to_price(group.price());
+    }
+    for (std::size_t id = 0; id < nodes_.size();
+         ++id) {  // A test goes with its parent at the latest.
+      if (is_leaf(nodes_[id].ref)) continue;
+      for (const std::size_t child : {nodes_.left(id), nodes_.right(id)}) {
+        prices_[child] = std::min(prices_[child], prices_[id]);
+      }
+    }
+  }
+
+  const Tree& tree_;
+  Nodes nodes_;
+  std::vector<double> prices_;
+};
+
+inline const Tree& only_tree(const Model& model, const char* purpose) {
+  require(model.n_trees() == 1, purpose, " takes a single tree; this model has ", model.n_trees());
+  return model.tree(0);
+}
+
+}  // namespace detail
+
+/// The subtrees that the `pruning` option chooses among, with their values of beta.
+inline PruningPath pruning_path(const Model& model) {
+  return detail::Pruner::by_information(detail::only_tree(model, "pruning")).path();
+}
+
+/// The subtrees that the `ccp_alpha` option chooses among, with their values of alpha.
+inline PruningPath cost_complexity_path(const Model& model) {
+  const Tree& tree = detail::only_tree(model, "pruning");
+  return detail::Pruner::by_cost_complexity(tree, model.provenance().impurity).path();
+}
+
+/// A tree pruned at `beta`, without being grown again.
+inline Model prune(const Model& model, double beta) {
+  detail::require(beta >= 0 && beta <= detail::largest, "beta must be finite and at least 0; got ",
+                  beta);
+  ModelParts parts = model.parts();
+  const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"));
+  parts.trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
+  // A tree that was pruned harder stays so.
+  Provenance& provenance = parts.provenance;
+  for (TextMap* map : {&provenance.tuned, &provenance.options}) {
+    const auto found = map->find("pruning");
+    if (found == map->end()) continue;
+    beta = std::max(beta, detail::parse_number<double>(found->second).value_or(0));
+  }
+  provenance.tuned.erase("pruning");
+  provenance.options["pruning"] = detail::concat(beta);
+  return Model(std::move(parts));
+}
+
+}  // namespace stillwood

@@ -1,0 +1,195 @@
+// The targets and weights of a fit, checked and put in the form that the grower reads.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "stillwood/core/error.hpp"
+#include "stillwood/core/limits.hpp"
+#include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/options.hpp"
+#include "stillwood/split/sample.hpp"
+
+namespace stillwood::detail {
+
+/// Weights that give each class the same total, by class; 0 for a class with no rows.
+inline std::vector<double> balancing_weights(const Sample& sample) {
+  std::vector<double> totals(sample.shape.width);
+  for (const Row& row : sample.rows) totals[row.label] += sample.weight_of(row);
+  const auto n_present =
+      std::count_if(totals.begin(), totals.end(), [](double t) { return t > 0; });
+  const double share = sample.weight_of(sample.rows) / static_cast<double>(n_present);
+  for (double& total : totals) total = total > 0 ? std::min(share / total, largest) : 0;
+  return totals;
+}
+
+class TrainingTargets {
+ public:
+  /// `name` is what errors call the targets.
+  TrainingTargets(const Outcomes& data, std::size_t n_rows, std::size_t n_features, Task task,
+                  const ClassWeight& class_weight, const char* name = "y") {
+    require(n_rows >= 1, "there are no rows to learn from");
+    require(n_rows <= limits::rows, "there are ", n_rows, " rows; the limit is ", limits::rows);
+    const std::size_t given =
+        task == Task::classification ? data.labels.size() : data.targets.rows();
+    require(given == n_rows, name, " has ", given,
+            task == Task::classification ? " class labels" : " rows of targets", " for ", n_rows,
+            " rows");
+    require(data.weights.empty() || data.weights.size() == n_rows, "sample_weight has ",
+            data.weights.size(), " values for ", n_rows, " rows");
+    require(data.groups.empty() || data.groups.size() == n_rows, "groups has ", data.groups.size(),
+            " values for ", n_rows, " rows");
+    sample_.shape = {
+        task, n_features,
+        task == Task::classification ? read_classes(data, name) : read_targets(data, name)};
+    read_weights(data, n_rows);
+    weigh_classes(class_weight, n_rows);
+    simplify_weights();
+    if (task == Task::classification) group_by_label(sample_.rows, classes_.size());
+  }
+
+  TrainingTargets(const TrainingTargets&) = delete;
+  TrainingTargets& operator=(const TrainingTargets&) = delete;
+
+  /// The rows that have weight.
+  const Sample& sample() const { return sample_; }
+
+  /// A schema with the task and the classes or outputs filled in.
+  Schema schema() const {
+    const bool classes = sample_.shape.task == Task::classification;
+    return {sample_.shape.task, {}, {}, classes_, classes ? 1 : sample_.shape.width};
+  }
+
+  std::uint64_t fingerprint() const {
+    std::uint64_t hash = 0;
+    for (const Row& row : sample_.rows) {
+      hash = derive(hash + row.label, bit_cast<std::uint64_t>(sample_.weight_of(row)));
+      for (std::size_t s = 0; !responses_.empty() && s < sample_.shape.width; ++s) {
+        hash = derive(hash, bit_cast<std::uint64_t>(sample_.responses_of(row)[s]));
+      }
+    }
+    return hash;
+  }
+
+ private:
+  std::size_t read_classes(const Outcomes& data, const char* name) {
+    classes_ = data.classes;
+    require(classes_.size() <= limits::classes, name, " has ", classes_.size(),
+            " classes; the limit is ", limits::classes);
+    const std::size_t bound = classes_.empty() ? limits::classes : classes_.size();
+    std::size_t n_classes = classes_.size();
+    for (std::size_t i = 0; i < data.labels.size(); ++i) {
+      const auto label = static_cast<std::size_t>(data.labels[i]);
+      require(label < bound, name, " holds the class index ", data.labels[i], " at row ", i,
+              "; it must be from 0 to ", bound - 1);
+      n_classes = std::max(n_classes, label + 1);
+    }
+    while (classes_.size() < n_classes) classes_.push_back(concat(classes_.size()));
+    return n_classes;
+  }
+
+  std::size_t read_targets(const Outcomes& data, const char* name) {
+    const Table& y = data.targets;
+    require(y.data() != nullptr, name, " is a null pointer");
+    require(y.columns() >= 1 && y.columns() <= limits::outputs, name, " has ", y.columns(),
+            " outputs; it must have from 1 to ", limits::outputs);
+    responses_.reserve(y.rows() * y.columns());
+    for (std::size_t i = 0; i < y.rows(); ++i) {
+      for (std::size_t s = 0; s < y.columns(); ++s) {
+        const double value = responses_.emplace_back(y(i, s));
+        if (std::abs(value) <= limits::target) continue;
+        fail(name, " holds ",
+             std::isnan(value)   ? "NaN"
+             : std::isinf(value) ? "infinity"
+                                 : concat(value),
+             " at row ", i, y.columns() > 1 ? concat(", output ", s) : "",
+             "; targets must be finite, and at most 1e300 in magnitude");
+      }
+    }
+    sample_.responses = responses_.data();
+    return y.columns();
+  }
+
+  void read_weights(const Outcomes& data, std::size_t n_rows) {
+    weights_.assign(data.weights.begin(), data.weights.end());
+    const bool classes = sample_.shape.task == Task::classification;
+    sample_.rows.reserve(n_rows);
+    for (std::size_t i = 0; i < n_rows; ++i) {
+      const double weight = weights_.empty() ? 1 : weights_[i];
+      if (!(weight >= 0 && weight <= largest)) {
+        fail("sample_weight holds ", std::isnan(weight) ? "NaN" : concat(weight), " at row ", i,
+             "; weights must be finite and not negative");
+      }
+      const auto label = static_cast<std::uint16_t>(classes ? data.labels[i] : 0);
+      if (weight > 0) sample_.rows.push_back({static_cast<std::uint32_t>(i), label, 1});
+    }
+    require(!sample_.rows.empty(), "all sample weights are zero; at least one must be positive");
+    if (!weights_.empty()) bring_into_range();
+  }
+
+  /// Rescales extreme weights by a power of two, so that no sum of them overflows.
+  void bring_into_range() {
+    const double heaviest = *std::max_element(weights_.begin(), weights_.end());
+    sample_.weights = weights_.data();
+    if (heaviest >= 0x1p-64 && heaviest <= 0x1p64) return;
+    const PowerOfTwo scale = PowerOfTwo::normalising(heaviest);
+    for (const Row& row : sample_.rows) weights_[row.index] = positive(scale(weights_[row.index]));
+  }
+
+  static double positive(double weight) {
+    return std::max(weight, std::numeric_limits<double>::denorm_min());
+  }
+
+  void weigh_classes(const ClassWeight& rule, std::size_t n_rows) {
+    if (rule.rule == ClassWeight::none || rule.rule == ClassWeight::balanced_subsample) return;
+    const std::vector<double> factors =
+        rule.rule == ClassWeight::given ? rule.weights : balancing_weights(sample_);
+    require(factors.size() == classes_.size(), "class_weight has ", factors.size(), " values for ",
+            classes_.size(), " classes");
+    auto& rows = sample_.rows;
+    rows.erase(std::remove_if(rows.begin(), rows.end(),
+                              [&](const Row& row) { return factors[row.label] == 0; }),
+               rows.end());
+    require(!rows.empty(), "class_weight is zero for every class that has rows");
+    const double most = *std::max_element(factors.begin(), factors.end());
+    const PowerOfTwo scale =
+        most > 0x1p64 || most < 0x1p-64 ? PowerOfTwo::normalising(most) : PowerOfTwo();
+    std::vector<double> weights(n_rows);
+    for (const Row& row : rows) {
+      weights[row.index] = positive(sample_.weight_of(row) * scale(factors[row.label]));
+    }
+    weights_ = std::move(weights);
+    bring_into_range();
+  }
+
+  /// Equal weights are dropped, and small whole ones become counts.
+  void simplify_weights() {
+    if (sample_.weights == nullptr) return;
+    bool equal = true;
+    bool whole = true;
+    for (const Row& row : sample_.rows) {
+      const double weight = weights_[row.index];
+      equal &= weight == weights_[sample_.rows[0].index];
+      whole &= weight <= max_count && weight == std::floor(weight);
+    }
+    whole &= sample_.weight_of(sample_.rows) <= limits::rows;
+    if (!equal && !whole) return;
+    for (Row& row : sample_.rows) {
+      if (whole) row.count = static_cast<std::uint16_t>(weights_[row.index]);
+    }
+    sample_.weights = nullptr;
+    weights_ = std::vector<double>();
+  }
+
+  Sample sample_;
+  std::vector<std::string> classes_;
+  std::vector<double> weights_;
+  std::vector<double> responses_;
+};
+
+}  // namespace stillwood::detail

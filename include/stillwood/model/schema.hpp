@@ -1,0 +1,108 @@
+// What a model takes and gives: its features, and its classes or outputs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stillwood/core/error.hpp"
+#include "stillwood/core/limits.hpp"
+
+namespace stillwood {
+
+enum class Task : std::uint8_t { classification, regression };
+
+struct Feature {
+  /// A categorical feature's values are codes: 0, 1, 2 and so on. A negative code, NaN, and a code
+  /// that training never saw all count as missing.
+  bool categorical = false;
+  std::vector<std::string> categories;  ///< The name of each code, if they have names.
+  /// The feature's location and spread in training. Noise is measured in units of `scale`.
+  double centre = 0;
+  double scale = 0;
+
+  std::optional<std::size_t> code_of(std::string_view category) const {
+    const auto found = std::find(categories.begin(), categories.end(), category);
+    if (found == categories.end()) return std::nullopt;
+    return static_cast<std::size_t>(found - categories.begin());
+  }
+
+  /// The value as oblique tests read it: centred, scaled and bounded, with a gap at the centre.
+  double standardised(double value) const {
+    constexpr double bound = 1e6;
+    const double z = (value / 2 - centre / 2) / scale * 2;
+    return std::isnan(z) ? 0 : std::clamp(z, -bound, bound);
+  }
+};
+
+/// The sizes that a tree must agree with.
+struct Shape {
+  Task task = Task::classification;
+  std::size_t n_features = 0;
+  std::size_t width = 0;  ///< Values in one prediction: classes, or outputs.
+
+  bool operator==(const Shape& other) const {
+    return task == other.task && n_features == other.n_features && width == other.width;
+  }
+};
+
+struct Schema {
+  Task task = Task::classification;
+  std::vector<Feature> features;
+  std::vector<std::string> feature_names;  ///< One per feature, or none.
+  std::vector<std::string> classes;        ///< The name of each class; none in regression.
+  std::size_t n_outputs = 1;
+
+  Shape shape() const {
+    return {task, features.size(), task == Task::classification ? classes.size() : n_outputs};
+  }
+
+  /// The feature's name, or "x3" for the fourth if features have no names.
+  std::string name_of(std::size_t feature) const {
+    return feature_names.empty() ? detail::concat("x", feature) : feature_names[feature];
+  }
+};
+
+namespace detail {
+
+inline void validate(const Schema& schema) {
+  const std::size_t n_features = schema.features.size();
+  require_valid(n_features >= 1 && n_features <= limits::features, "bad number of features");
+  require_valid(schema.feature_names.empty() || schema.feature_names.size() == n_features,
+                "the feature names do not match the features");
+  if (schema.task == Task::classification) {
+    require_valid(!schema.classes.empty() && schema.classes.size() <= limits::classes &&
+                      schema.n_outputs == 1,
+                  "bad number of classes");
+  } else {
+    require_valid(
+        schema.classes.empty() && schema.n_outputs >= 1 && schema.n_outputs <= limits::outputs,
+        "bad number of outputs");
+  }
+  for (const Feature& feature : schema.features) {
+    require_valid(
+        std::isfinite(feature.centre) && std::isfinite(feature.scale) && feature.scale >= 0,
+        "a feature's centre or scale is out of range");
+    require_valid(feature.categories.size() <= (feature.categorical ? limits::categories : 0),
+                  "bad number of categories");
+  }
+}
+
+/// Refuses a value that no feature may hold: an infinite one, or a code with a fraction.
+inline void check_value(const Schema& schema, std::size_t row, std::size_t column, double value,
+                        const char* name = "X") {
+  const bool infinite = std::isinf(value);
+  if (!infinite && !(schema.features[column].categorical && value > std::floor(value))) return;
+  fail(name, " holds ", infinite ? "infinity" : concat(value), " at row ", row, ", column ", column,
+       schema.feature_names.empty() ? "" : " ('" + schema.feature_names[column] + "')",
+       infinite ? "; use a finite number, or NaN for a missing value"
+                : "; the codes of a categorical feature must be whole numbers");
+}
+
+}  // namespace detail
+}  // namespace stillwood

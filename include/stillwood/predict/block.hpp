@@ -1,0 +1,94 @@
+// A block of rows as the traversals read them: checked, row-major, and in doubles.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "stillwood/core/math.hpp"
+#include "stillwood/core/sort.hpp"
+#include "stillwood/core/table.hpp"
+#include "stillwood/model/model.hpp"
+
+namespace stillwood::detail {
+
+class Block {
+ public:
+  /// Takes rows first .. first + size - 1 of the table.
+  void load(const Model& model, const Table& x, std::size_t first, std::size_t size) {
+    load_rows(model, x, size, [first](std::size_t i) { return first + i; });
+  }
+
+  /// Takes the rows `row_at(0)` .. `row_at(size - 1)`.
+  template <class RowAt>
+  void load_rows(const Model& model, const Table& x, std::size_t size, RowAt row_at) {
+    size_ = size;
+    n_features_ = x.columns();
+    stride_ = model.is_oblique() ? 2 * n_features_ : n_features_;
+    room(values_, size * stride_);
+    has_gaps_ = false;
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t from = row_at(i);
+      double* const to = row(i);
+      if (!x.visit([&](const auto* data) { return copy(data + x.offset(from, 0), x, to); })) {
+        has_gaps_ = true;
+        for (std::size_t f = 0; f < n_features_; ++f) check_value(model.schema(), from, f, to[f]);
+      }
+      for (const std::size_t f : model.categorical_features()) {
+        check_value(model.schema(), from, f, to[f]);
+      }
+      for (std::size_t f = 0; n_features_ + f < stride_; ++f) {
+        to[n_features_ + f] = model.schema().features[f].standardised(to[f]);
+      }
+    }
+  }
+
+  std::size_t size() const { return size_; }
+  std::size_t stride() const { return stride_; }
+  bool has_gaps() const { return has_gaps_; }
+  /// A row's features, followed in an oblique model by their standardised copies.
+  const double* row(std::size_t i) const { return values_.data() + i * stride_; }
+  double* row(std::size_t i) { return values_.data() + i * stride_; }
+
+ private:
+  /// Returns whether every value is finite.
+  template <class T>
+  static bool copy(const T* from, const Table& x, double* to) {
+    const std::ptrdiff_t step = x.column_stride();
+    std::uint64_t carries = 0;  // The top bit is set by an exponent of all ones.
+    for (std::size_t f = 0, n = x.columns(); f < n; ++f) {
+      const double value = from[static_cast<std::ptrdiff_t>(f) * step];
+      to[f] = value;
+      carries |= (bit_cast<std::uint64_t>(value) & 0x7ff0000000000000U) + 0x0010000000000000U;
+    }
+    return carries >> 63 == 0;
+  }
+
+  std::vector<double> values_;
+  std::size_t size_ = 0;
+  std::size_t n_features_ = 0;
+  std::size_t stride_ = 0;
+  bool has_gaps_ = false;
+};
+
+/// The value of an oblique test, given a row's standardised features.
+template <class T>
+double combine(Span<const ObliqueTerm> terms, const T* standardised) {
+  double sum = 0;
+  for (const ObliqueTerm& term : terms) sum += double{term.weight} * standardised[term.feature];
+  return sum;
+}
+
+/// Adds `mass` times what the leaf predicts.
+inline void add_leaf(const Tree& tree, std::size_t index, Voting voting, double mass,
+                     double* sums) {
+  const Leaf& leaf = tree.leaves()[index];
+  const double* values = tree.values_of(leaf);
+  if (values == nullptr || voting == Voting::hard) {
+    sums[tree.class_of(leaf)] += mass;
+  } else {
+    for (std::size_t k = 0; k < tree.shape().width; ++k) sums[k] += mass * values[k];
+  }
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,157 @@
+// Prediction on tables. A program that only loads and runs models needs just this header.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/core/parallel.hpp"
+#include "stillwood/core/span.hpp"
+#include "stillwood/core/table.hpp"
+#include "stillwood/model/format.hpp"
+#include "stillwood/model/model.hpp"
+#include "stillwood/model/nodes.hpp"
+#include "stillwood/predict/predictor.hpp"
+
+namespace stillwood {
+
+/// How to run a long call.
+struct Execution {
+  int n_jobs = 1;  ///< Threads; -1 for one per core.
+  Progress progress;
+};
+
+namespace detail {
+
+inline void check_table(const Model& model, const Table& x) {
+  require(x.columns() == model.n_features(), "X has ", x.columns(),
+          " features, but the model takes ", model.n_features());
+  require(x.data() != nullptr || x.rows() == 0, "X is a null pointer");
+}
+
+inline void check_room(std::size_t room, std::size_t rows, std::size_t width) {
+  require(rows <= room / width, "out has room for ", room, " values, but ", rows, " rows of ",
+          width, " are needed");
+}
+
+/// Loads each block of the table and calls `task(predictor, first_row, monitor)` on it.
+template <class Task>
+void for_each_block(const Model& model, const Table& x, const Execution& execution, Task task) {
+  check_table(model, x);
+  Monitor monitor(execution.progress);
+  monitor.expect(x.rows());
+  if (x.rows() == 1) {
+    // No thread is started, and nothing is allocated once the scratch space has grown.
+    thread_local Predictor kept;
+    Monitor quiet;  // A callback could come back here while `kept` is in use.
+    kept.block.load(model, x, 0, 1);
+    task(kept, 0, quiet);
+    return monitor.finish();
+  }
+  const Crew crew{thread_count(execution.n_jobs), monitor};
+  const std::size_t shared =
+      std::max<std::size_t>(64, (x.rows() + crew.threads - 1) / crew.threads);
+  const std::size_t size = std::min(block_rows(model), shared);
+  std::vector<Predictor> predictors(crew.threads);
+  crew.for_each((x.rows() + size - 1) / size, [&](std::size_t b, std::size_t worker) {
+    Predictor& predictor = predictors[worker];
+    predictor.block.load(model, x, b * size, std::min(size, x.rows() - b * size));
+    task(predictor, b * size, monitor);
+    monitor.advance(predictor.block.size());
+  });
+  monitor.finish();
+}
+
+}  // namespace detail
+
+/// Writes `model.width()` values per row: class probabilities, or a regression's outputs. A single
+/// row starts no thread, and allocates only until the calling thread's scratch space has grown.
+inline void predict(const Model& model, const Table& x, Span<double> out,
+                    const Execution& execution = {}) {
+  detail::check_room(out.size(), x.rows(), model.width());
+  detail::for_each_block(
+      model, x, execution, [&](auto& predictor, std::size_t first, auto& monitor) {
+        predictor.predict_block(model, out.data() + first * model.width(), monitor);
+      });
+}
+
+inline std::vector<double> predict(const Model& model, const Table& x) {
+  std::vector<double> out(x.rows() * model.width());
+  predict(model, x, out);
+  return out;
+}
+
+/// Writes the index of each row's most probable class.
+inline void predict_classes(const Model& model, const Table& x, Span<std::int32_t> out,
+                            const Execution& execution = {}) {
+  detail::require(model.task() == Task::classification, "a regression model has no classes");
+  detail::check_room(out.size(), x.rows(), 1);
+  const std::size_t width = model.width();
+  detail::for_each_block(
+      model, x, execution, [&](auto& predictor, std::size_t first, auto& monitor) {
+        double* const probabilities =
+            detail::room(predictor.values, predictor.block.size() * width);
+        predictor.predict_block(model, probabilities, monitor);
+        for (std::size_t i = 0; i < predictor.block.size(); ++i) {
+          out[first + i] =
+              static_cast<std::int32_t>(detail::argmax({probabilities + i * width, width}));
+        }
+      });
+}
+
+inline std::vector<std::int32_t> predict_classes(const Model& model, const Table& x) {
+  std::vector<std::int32_t> out(x.rows());
+  predict_classes(model, x, out);
+  return out;
+}
+
+/// Writes, for each row and tree, the number of the leaf that the row reaches without noise.
+inline void apply(const Model& model, const Table& x, Span<std::int64_t> out,
+                  const Execution& execution = {}) {
+  const std::size_t n_trees = model.n_trees();
+  detail::check_room(out.size(), x.rows(), n_trees);
+  std::vector<std::vector<std::int64_t>> ids;
+  for (std::size_t t = 0; t < n_trees; ++t) ids.push_back(leaf_ids(model.tree(t)));
+  detail::for_each_block(model, x, execution, [&](auto& predictor, std::size_t first, auto&) {
+    for (std::size_t t = 0; t < n_trees; ++t) {
+      const NodeRef* const leaves = predictor.crisp.leaves(model.tree(t), predictor.block);
+      for (std::size_t i = 0; i < predictor.block.size(); ++i) {
+        out[(first + i) * n_trees + t] = ids[t][leaf_index(leaves[i])];
+      }
+    }
+  });
+}
+
+/// A leaf that a row reaches, and its share of the prediction.
+struct LeafShare {
+  std::size_t tree;
+  std::int64_t node;
+  double weight;
+};
+
+/// The leaves behind the prediction for one row, heaviest first. Before calibration, the
+/// prediction is the sum of their values (or votes) times these weights, which sum to 1.
+inline std::vector<LeafShare> leaf_weights(const Model& model, const Table& row) {
+  detail::require(row.rows() == 1, "leaf_weights explains one row; got ", row.rows());
+  std::vector<LeafShare> shares;
+  detail::for_each_block(model, row, {}, [&](detail::Predictor& predictor, std::size_t, auto&) {
+    if (model.is_soft()) predictor.soft.prepare(model);
+    for (std::size_t t = 0; t < model.n_trees(); ++t) {
+      const std::vector<std::int64_t> ids = leaf_ids(model.tree(t));
+      const double weight = model.tree_weight(t) / model.total_tree_weight();
+      if (!model.is_soft()) {
+        shares.push_back({t, ids[detail::leaf_of(model.tree(t), predictor.block.row(0))], weight});
+        continue;
+      }
+      for (const auto& share : predictor.soft.leaves(model, t, predictor.block, 0, 1)) {
+        shares.push_back({t, ids[leaf_index(share.node)], weight * share.mass});
+      }
+    }
+  });
+  std::stable_sort(shares.begin(), shares.end(),
+                   [](const LeafShare& a, const LeafShare& b) { return a.weight > b.weight; });
+  return shares;
+}
+
+}  // namespace stillwood

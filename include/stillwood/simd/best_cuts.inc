@@ -1,0 +1,209 @@
+// See best_cuts.hpp.
+
+using Keys = VectorOf<std::int32_t, n_lanes>::Type;
+
+STILLWOOD_INLINE Keys load_keys(const std::uint32_t* from) {
+  Keys keys;
+  std::memcpy(&keys, from, sizeof keys);
+  return keys;
+}
+
+STILLWOOD_INLINE void store_keys(std::uint32_t* to, Keys keys) {
+  std::memcpy(to, &keys, sizeof keys);
+}
+
+/// Copies the node's keys out of a row-major matrix of ranks.
+template <class Rank>
+void gather_keys(const NodeView& node, const void* ranks, std::size_t row_stride, BestCuts& cuts) {
+  const Rank* const a = static_cast<const Rank*>(ranks) + cuts.columns[0];
+  const Rank* const b = static_cast<const Rank*>(ranks) + cuts.columns[1];
+  const Rank* const c = static_cast<const Rank*>(ranks) + cuts.columns[2];
+  const Rank* const d = static_cast<const Rank*>(ranks) + cuts.columns[3];
+  const Keys shift = load_keys(cuts.shifts);
+  const Keys mask = load_keys(cuts.masks);
+  const Row* const rows = node.rows;
+  std::uint32_t* const keys = cuts.keys;
+  Keys low = mask;
+  Keys high = {};
+  for (std::size_t i = 0, size = node.size; i < size; ++i) {
+    const std::size_t at = rows[i].index * row_stride;
+    const Keys rank = {std::int32_t(a[at]), std::int32_t(b[at]), std::int32_t(c[at]),
+                       std::int32_t(d[at])};
+    const Keys key = (rank + shift) & mask;
+    store_keys(keys + i * n_lanes, key);
+    low = key < low ? key : low;
+    high = key > high ? key : high;
+  }
+  store_keys(cuts.lows, low);
+  store_keys(cuts.highs, high);
+}
+
+inline void sort_by_network(std::size_t size, const SortingNetworks::Pair* pairs,
+                            std::size_t n_pairs, BestCuts& cuts) {
+  std::uint32_t* const keys = cuts.keys;
+  const Keys low = load_keys(cuts.lows);
+  Keys position = {};
+  for (std::size_t i = 0; i < size; ++i, position += 1) {
+    const Keys key = load_keys(keys + i * n_lanes) - low;
+    store_keys(keys + i * n_lanes, key << network_position_bits | position);
+  }
+  for (std::size_t i = 0; i < network_step; ++i) {
+    store_keys(keys + (size + i) * n_lanes, Keys{} + INT32_MAX);
+  }
+  for (std::size_t p = 0; p < n_pairs; ++p) {
+    std::uint32_t* const first = keys + std::size_t{pairs[p].low} * n_lanes;
+    std::uint32_t* const second = keys + std::size_t{pairs[p].high} * n_lanes;
+    const Keys a = load_keys(first);
+    const Keys b = load_keys(second);
+    store_keys(first, a < b ? a : b);
+    store_keys(second, a < b ? b : a);
+  }
+}
+
+/// Each lane's first best score so far, and where it was met.
+struct Leader {
+  Quad score;
+  Quad place;
+
+  STILLWOOD_INLINE void offer(const Quad& allowed, const Quad& gain, const Quad& here) {
+    // A gain that is not allowed becomes NaN, which loses every comparison.
+    const Quad offered = gain | unless(allowed, Quad::all(not_a_number));
+    place = max((score < offered) & here, place);
+    score = max(offered, score);
+  }
+
+  STILLWOOD_INLINE void report(BestCuts& cuts) const {
+    score.store(cuts.scores);
+    place.store(cuts.places);
+  }
+};
+
+template <Targets Kind>
+STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t position_mask,
+                                     BestCuts& cuts) {
+  const std::size_t n_sums = node.n_sums;
+  const Term* const terms = node.terms;
+  const double* const totals = node.totals;
+  double* const sums = cuts.sums;
+  const Quad one = Quad::all(1);
+  const Quad weight = Quad::all(node.weight);
+  const Quad total = Quad::all(totals[Kind == Targets::response ? 0 : 1]);
+  const Quad least = Quad::all(node.min_side_weight);
+  const Keys value_bits = ~(Keys{} + static_cast<std::int32_t>(position_mask));
+  if constexpr (Kind == Targets::classes) {
+    for (std::size_t s = 0; s < n_sums; ++s) Quad::all(0).store(sums + s * n_lanes);
+  }
+  Leader leader{Quad::all(no_score), Quad::all(0)};
+  Quad left_weight = Quad::all(0);
+  Quad left_sum = Quad::all(0);
+  Quad here = Quad::all(0);
+  const std::size_t first = node.min_side_rows - 1;
+  for (std::size_t i = 0, end = node.size - node.min_side_rows; i < end; ++i, here = here + one) {
+    const std::uint32_t* const key = cuts.keys + i * n_lanes;
+    const Term& a = terms[key[0] & position_mask];
+    const Term& b = terms[key[1] & position_mask];
+    const Term& c = terms[key[2] & position_mask];
+    const Term& d = terms[key[3] & position_mask];
+    const Quad added = quad(a.weight, b.weight, c.weight, d.weight);
+    const Quad response = quad(a.response, b.response, c.response, d.response);
+    left_weight = left_weight + added;
+    const Sides sides(left_weight, weight);
+    Quad squares = Quad::all(0);
+    if constexpr (Kind == Targets::classes) {
+      Quad slot = Quad::all(0);
+      for (std::size_t s = 0; s < n_sums; ++s, slot = slot + one) {
+        const Quad sum = Quad::load(sums + s * n_lanes) + ((response == slot) & added);
+        sum.store(sums + s * n_lanes);
+        squares = squares + sides.squared_excess(sum, Quad::all(totals[s]));
+      }
+    } else {
+      left_sum = left_sum + (Kind == Targets::response ? response : response * added);
+      squares = sides.squared_excess(left_sum, total);
+    }
+    if (i < first) continue;
+    const Keys tied = ((load_keys(key) ^ load_keys(key + n_lanes)) & value_bits) == 0;
+    const Quad distinct = quad(tied[0], tied[1], tied[2], tied[3]) == Quad::all(0);
+    leader.offer(distinct & sides.heavy_enough(least), sides.gain(squares), here);
+  }
+  leader.report(cuts);
+}
+
+inline void scan_sorted(const NodeView& node, std::uint32_t position_mask, BestCuts& cuts) {
+  if (node.targets == Targets::response) {
+    scan_sorted_as<Targets::response>(node, position_mask, cuts);
+  } else if (node.targets == Targets::two_classes) {
+    scan_sorted_as<Targets::two_classes>(node, position_mask, cuts);
+  } else {
+    scan_sorted_as<Targets::classes>(node, position_mask, cuts);
+  }
+}
+
+/// Adds each row to its bucket, where `cell` is the place of its weight.
+template <bool CountRows, bool Responses>
+STILLWOOD_INLINE void fill_buckets(const NodeView& node, std::size_t begin, std::size_t end,
+                                   std::size_t cell, const BestCuts& cuts) {
+  const std::size_t stride = bucket_size(node);
+  const Term* const terms = node.terms;
+  const std::uint32_t* const keys = cuts.keys;
+  double* const sums = cuts.sums;
+  const std::size_t lows[] = {cuts.lows[0], cuts.lows[1], cuts.lows[2], cuts.lows[3]};
+  for (std::size_t i = begin; i < end; ++i) {
+    const Term term = terms[i];
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+      double* const bucket = sums + (keys[i * n_lanes + lane] - lows[lane]) * stride + lane;
+      if constexpr (CountRows) bucket[0] += 1;
+      bucket[cell] += term.weight;
+      if constexpr (Responses) bucket[cell + n_lanes] += term.response;
+    }
+  }
+}
+
+/// `cuts.sums` needs room for n_buckets buckets.
+inline void scan_buckets(const NodeView& node, std::size_t n_buckets, BestCuts& cuts) {
+  const std::size_t stride = bucket_size(node);
+  const std::size_t n_sums = node.n_sums;
+  const bool responses = node.targets == Targets::response;
+  const bool count_rows = node.min_side_rows > 1;
+  std::memset(cuts.sums, 0, n_buckets * stride * sizeof(double));
+  if (responses) {
+    count_rows ? fill_buckets<true, true>(node, 0, node.size, n_lanes, cuts)
+               : fill_buckets<false, true>(node, 0, node.size, n_lanes, cuts);
+  }
+  for (std::size_t slot = 0, begin = 0; !responses && slot < n_sums; ++slot) {
+    const std::size_t end = node.run_ends[slot];
+    count_rows ? fill_buckets<true, false>(node, begin, end, (slot + 1) * n_lanes, cuts)
+               : fill_buckets<false, false>(node, begin, end, (slot + 1) * n_lanes, cuts);
+    begin = end;
+  }
+
+  // The first bucket becomes the running total. An empty bucket repeats the score before it, and
+  // so never leads.
+  double* const running = cuts.sums;
+  const Quad one = Quad::all(1);
+  const Quad weight = Quad::all(node.weight);
+  const Quad least = max(Quad::all(node.min_side_weight), one);
+  const std::size_t n_weights = responses ? 1 : n_sums;
+  const double* const left = running + (responses ? 2 : 1) * n_lanes;
+  Leader leader{Quad::all(no_score), Quad::all(0)};
+  Quad here = Quad::all(0);
+  for (std::size_t b = 1; b < n_buckets; ++b, here = here + one) {
+    Quad left_weight = Quad::all(0);
+    for (std::size_t s = 1; s <= n_weights; ++s) {
+      left_weight = left_weight + Quad::load(running + s * n_lanes);
+    }
+    const Sides sides(left_weight, weight);
+    Quad squares = Quad::all(0);
+    for (std::size_t s = node.targets == Targets::two_classes ? 1 : 0; s < n_sums; ++s) {
+      squares =
+          squares + sides.squared_excess(Quad::load(left + s * n_lanes), Quad::all(node.totals[s]));
+    }
+    Quad allowed = sides.heavy_enough(least);
+    if (count_rows) allowed = allowed & rows_allowed(node, Quad::load(running));
+    leader.offer(allowed, sides.gain(squares), here);
+    for (std::size_t cell = 0; cell < stride; cell += n_lanes) {
+      (Quad::load(running + cell) + Quad::load(running + b * stride + cell)).store(running + cell);
+    }
+  }
+  leader.report(cuts);
+}

@@ -1,0 +1,140 @@
+// Up to four ranked features of one node, taken through the kernels of simd/best_cuts.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "stillwood/core/sort.hpp"
+#include "stillwood/simd/best_cuts.hpp"
+#include "stillwood/split/ranks.hpp"
+#include "stillwood/split/score_curve.hpp"
+
+namespace stillwood::detail {
+
+/// A feature, with its gaps at one end.
+struct Lane {
+  std::size_t feature = 0;
+  bool gaps_first = true;
+  std::uint32_t shift = 0;
+  std::uint32_t mask = INT32_MAX;
+
+  std::uint32_t key(std::uint32_t rank) const { return (rank + shift) & mask; }
+};
+
+class RankLanes {
+ public:
+  explicit RankLanes(const Ranks& ranks) : ranks_(ranks) {
+    ranks.visit([&](const auto* matrix) {
+      using Rank = std::decay_t<decltype(*matrix)>;
+      matrix_ = matrix;
+      gather_ = STILLWOOD_KERNEL(gather_keys<Rank>);
+    });
+  }
+
+  std::size_t size() const { return size_; }
+  bool full() const { return size_ == n_lanes; }
+  void clear() { size_ = 0; }
+  const Lane& operator[](std::size_t lane) const { return lanes_[lane]; }
+
+  void add(std::size_t feature, bool gaps_first) {
+    // Less one, a gap's rank of 0 wraps round to a key above all others.
+    const std::uint32_t mask = (1U << bit_width(ranks_.highest(feature))) - 1;
+    lanes_[size_++] = {feature, gaps_first, gaps_first ? 0 : mask, mask};
+  }
+
+  /// Fetches the node's keys. Returns false if every lane is constant.
+  bool gather(const NodeView& node) {
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+      const Lane& source = lanes_[std::min(lane, size_ - 1)];
+      cuts_.columns[lane] = source.feature;
+      cuts_.shifts[lane] = source.shift;
+      cuts_.masks[lane] = source.mask;
+    }
+    cuts_.keys = room(keys_, (node.size + network_step) * n_lanes);
+    gather_(node, matrix_, ranks_.row_stride(), cuts_);
+    widest_ = 0;
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) widest_ = std::max(widest_, range(lane));
+    return widest_ > 0;
+  }
+
+  bool varies(std::size_t lane) const { return range(lane) > 0; }
+
+  void sort(const NodeView& node) {
+    if (node.size <= network_rows && widest_ < network_range) {
+      const auto& network = SortingNetworks::of(node.size);
+      sort_by_network_(node.size, network.data(), network.size(), cuts_);
+      position_mask_ = (1U << network_position_bits) - 1;
+      return;
+    }
+    position_mask_ = INT32_MAX;
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+      std::uint32_t* const keys = cuts_.keys + lane;
+      if (lane >= size_ || !varies(lane)) {
+        for (std::size_t i = 0; i < node.size; ++i)
+          keys[i * n_lanes] = static_cast<std::uint32_t>(i);
+        continue;
+      }
+      const auto key_at = [keys, low = cuts_.lows[lane]](std::size_t i) {
+        return keys[i * n_lanes] - low;
+      };
+      Order::write(sorter_.sort(node.size, bit_width(range(lane)), key_at), node.size, keys,
+                   n_lanes);
+    }
+  }
+
+  /// After sort().
+  Order order(std::size_t lane) const { return {cuts_.keys + lane, n_lanes, position_mask_}; }
+
+  /// Finds each lane's best Gini or squared-error score.
+  void search(const NodeView& node) {
+    const std::size_t n_buckets = widest_ + std::size_t{1};
+    const std::size_t cells = n_buckets * bucket_size(node);
+    bucketed_ = n_buckets <= node.size && cells <= max_bucket_cells;
+    if (bucketed_) {
+      cuts_.sums = room(sums_, cells);
+      scan_buckets_(node, n_buckets, cuts_);
+    } else {
+      sort(node);
+      cuts_.sums = room(sums_, node.n_sums * n_lanes);
+      scan_sorted_(node, position_mask_, cuts_);
+    }
+  }
+
+  /// After search(): the lane's best score, and the highest key that its test sends left.
+  double score(std::size_t lane) const { return cuts_.scores[lane]; }
+
+  std::uint32_t cut(const NodeView& node, std::size_t lane) const {
+    const auto place = static_cast<std::uint32_t>(cuts_.places[lane]);
+    if (bucketed_) return cuts_.lows[lane] + place;
+    const std::size_t row = node.rows[order(lane).position(place)].index;
+    return lanes_[lane].key(ranks_.visit([&](const auto* matrix) -> std::uint32_t {
+      return matrix[row * ranks_.row_stride() + lanes_[lane].feature];
+    }));
+  }
+
+ private:
+  static constexpr std::size_t max_bucket_cells = std::size_t{1} << 16;
+
+  std::uint32_t range(std::size_t lane) const { return cuts_.highs[lane] - cuts_.lows[lane]; }
+
+  const Ranks& ranks_;
+  const void* matrix_ = nullptr;
+  decltype(&portable::gather_keys<std::uint8_t>) gather_ = nullptr;
+  decltype(&portable::sort_by_network) sort_by_network_ = STILLWOOD_KERNEL(sort_by_network);
+  decltype(&portable::scan_sorted) scan_sorted_ = STILLWOOD_KERNEL(scan_sorted);
+  decltype(&portable::scan_buckets) scan_buckets_ = STILLWOOD_KERNEL(scan_buckets);
+  Lane lanes_[n_lanes];
+  std::size_t size_ = 0;
+  BestCuts cuts_;
+  std::uint32_t widest_ = 0;
+  std::uint32_t position_mask_ = 0;
+  bool bucketed_ = false;
+  KeySorter sorter_;
+  std::vector<std::uint32_t> keys_;
+  std::vector<double> sums_;
+};
+
+}  // namespace stillwood::detail

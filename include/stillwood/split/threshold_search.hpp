@@ -1,0 +1,160 @@
+// The exact search among numeric candidates of any origin, for any score: offer each candidate,
+// then ask for the winner's threshold. A candidate competes with its plain best score (under the
+// median rule, its score at the median), and only the winner's threshold is stabilised.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/core/random.hpp"
+#include "stillwood/core/sort.hpp"
+#include "stillwood/split/score_curve.hpp"
+#include "stillwood/split/score_deviation.hpp"
+#include "stillwood/split/splitter.hpp"
+#include "stillwood/split/stabilisers.hpp"
+
+namespace stillwood::detail {
+
+class ThresholdSearch {
+ public:
+  ThresholdSearch(const SplitOptions& options, Monitor& monitor)
+      : options_(options), monitor_(monitor), scorer_(options.criterion) {}
+
+  /// Forgets all offers.
+  void start(const OpenNode& node) {
+    node_ = &node;
+    scorer_.bind(node);
+    best_score_ = no_score;
+  }
+
+  Scorer& scorer() { return scorer_; }
+  double best_score() const { return best_score_; }
+
+  /// The candidate's score, or no_score. It wins if that is higher than every score before it.
+  double offer(const Order& order) {
+    trial_.trace(*node_, order, scorer_);
+    if (trial_.empty()) return no_score;
+    const double score = chosen(trial_).score;
+    if (score <= best_score_) return score;
+    best_score_ = score;
+    std::swap(trial_, curve_);
+    std::uint32_t* const kept = room(kept_, node_->size);
+    for (std::size_t i = 0; i < node_->size; ++i) kept[i] = order.keys[i * order.stride];
+    order_ = {kept, 1, order.position_mask};
+    return score;
+  }
+
+  /// Offers the candidate whose values are `value_at(position)`. Missing values go right.
+  template <class ValueAt>
+  double offer_values(ValueAt value_at) {
+    const std::size_t size = node_->size;
+    return offer(Order::write(sorter_.rank(size, value_at), size, room(keys_, size), 1));
+  }
+
+  /// The winner's curve, without the point that only parts missing from present values.
+  template <class ValueAt>
+  CurvePoints points(ValueAt value_at) const {
+    CurvePoints all = curve_.points();
+    if (parts_gaps(all[0], value_at)) return all.subspan(1, all.size() - 1);
+    return all.subspan(0, all.size() - (parts_gaps(all[all.size() - 1], value_at) ? 1 : 0));
+  }
+
+  template <class ValueAt>
+  double threshold_at(const ScoreCurve::Point& point, ValueAt value_at) const {
+    return midpoint(value_at(order_.position(point.n_left - 1)),
+                    value_at(order_.position(point.n_left)));
+  }
+
+  /// The winner's threshold, given its values. It is the largest double if the test only parts
+  /// present values, which go left, from missing ones.
+  template <class ValueAt>
+  double threshold(ValueAt value_at) {
+    const ScoreCurve::Point& point = chosen(curve_);
+    if (parts_gaps(point, value_at)) return largest;
+    const auto at = [&](const ScoreCurve::Point& p) { return threshold_at(p, value_at); };
+    const CurvePoints all = points(value_at);
+    const double strength = options_.threshold_strength;
+    switch (options_.threshold) {
+      case ThresholdRule::smoothed:
+        return at(smoothed_best(all, strength));
+      case ThresholdRule::aggregated:
+        return aggregated_threshold(all, point.score, strength, at, scratch_);
+      case ThresholdRule::averaged: {
+        scorer_.bind(*node_);
+        const double deviation = score_deviation(*node_, scorer_, point.n_left,
+                                                 [&](std::size_t i) { return order_.position(i); });
+        const double slack = std::isfinite(deviation) ? strength * deviation : 0;
+        return averaged_threshold(all, point.score - slack, at);
+      }
+      case ThresholdRule::local_bootstrap: {
+        const SafeMean mean = bootstrap_thresholds(value_at);
+        return mean.empty() ? at(point)
+                            : std::clamp(mean.value(), at(all[0]), at(all[all.size() - 1]));
+      }
+      default:
+        return at(point);
+    }
+  }
+
+ private:
+  const ScoreCurve::Point& chosen(const ScoreCurve& curve) const {
+    return options_.threshold == ThresholdRule::median ? curve.median() : curve.best();
+  }
+
+  template <class ValueAt>
+  bool parts_gaps(const ScoreCurve::Point& point, ValueAt value_at) const {
+    return std::isnan(value_at(order_.position(point.n_left - 1))) ||
+           std::isnan(value_at(order_.position(point.n_left)));
+  }
+
+  /// The best thresholds of bootstrap samples, whose order is the winner's with rows left out.
+  template <class ValueAt>
+  SafeMean bootstrap_thresholds(ValueAt value_at) {
+    Random random(derive(node_->key, 2));
+    SafeMean mean;
+    std::uint32_t* const keys = room(keys_, node_->size);
+    double* const values = room(scratch_, node_->size);
+    for (std::size_t b = 0; b < options_.n_bootstraps; ++b) {
+      monitor_.poll();
+      if (!bootstrap_.draw(*node_, random)) continue;
+      std::uint32_t flips = 0;
+      bool risen = false;
+      for (std::size_t i = 0, size = 0; i < node_->size; ++i) {
+        risen |= i > 0 && order_.rises_after(i - 1);
+        const std::uint32_t place = bootstrap_.place_of(order_.position(i));
+        if (place == NodeBootstrap::not_drawn) continue;
+        flips += std::exchange(risen, false);
+        values[size] = value_at(order_.position(i));
+        keys[size++] = flips << 31 | place;
+      }
+      scorer_.bind(bootstrap_.node);
+      trial_.trace(bootstrap_.node, Order{keys}, scorer_);
+      if (trial_.empty()) continue;
+      const double low = values[trial_.best().n_left - 1];
+      const double high = values[trial_.best().n_left];
+      if (low < high) mean.add(midpoint(low, high));
+    }
+    return mean;
+  }
+
+  SplitOptions options_;
+  Monitor& monitor_;
+  Scorer scorer_;
+  const OpenNode* node_ = nullptr;
+  double best_score_ = no_score;
+  ScoreCurve trial_;
+  ScoreCurve curve_;
+  Order order_;
+  KeySorter sorter_;
+  NodeBootstrap bootstrap_;
+  std::vector<std::uint32_t> keys_;
+  std::vector<std::uint32_t> kept_;
+  std::vector<double> scratch_;
+};
+
+}  // namespace stillwood::detail

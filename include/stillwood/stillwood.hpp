@@ -1,0 +1,11 @@
+// Stillwood's C++ library. A program that only predicts can include predict/predict.hpp instead.
+#pragma once
+
+#include "stillwood/learn/feature_curve.hpp"
+#include "stillwood/learn/fit.hpp"
+#include "stillwood/learn/out_of_bag.hpp"
+#include "stillwood/model/export_text.hpp"
+#include "stillwood/model/format.hpp"
+#include "stillwood/model/importances.hpp"
+#include "stillwood/predict/predict.hpp"
+#include "stillwood/version.h"
