@@ -1,0 +1,58 @@
+#include "bridge.hpp"
+
+using namespace stillwood;
+using namespace stillwood::c;
+
+namespace {
+
+Dataset& data_of(stillwood_dataset* dataset) { return non_null(dataset, "dataset")->data; }
+
+}  // namespace
+
+stillwood_status stillwood_dataset_create(const stillwood_table* x, stillwood_dataset** dataset) {
+  return create(dataset, "dataset", [&] {
+    Dataset data;
+    data.x = table_of(x, "x");
+    return data;
+  });
+}
+
+void stillwood_dataset_free(stillwood_dataset* dataset) { delete dataset; }
+
+stillwood_status stillwood_dataset_set_labels(stillwood_dataset* dataset, const int32_t* labels,
+                                              size_t size) {
+  return guard([&] { data_of(dataset).labels = span_of(labels, size, "labels"); });
+}
+
+stillwood_status stillwood_dataset_set_targets(stillwood_dataset* dataset,
+                                               const stillwood_table* targets) {
+  return guard([&] { data_of(dataset).targets = table_of(targets, "targets"); });
+}
+
+stillwood_status stillwood_dataset_set_weights(stillwood_dataset* dataset, const double* weights,
+                                               size_t size) {
+  return guard([&] { data_of(dataset).weights = span_of(weights, size, "weights"); });
+}
+
+stillwood_status stillwood_dataset_set_groups(stillwood_dataset* dataset, const int64_t* groups,
+                                              size_t size) {
+  return guard([&] { data_of(dataset).groups = span_of(groups, size, "groups"); });
+}
+
+stillwood_status stillwood_dataset_set_class_names(stillwood_dataset* dataset,
+                                                   const char* const* names, size_t size) {
+  return guard([&] { data_of(dataset).classes = names_of(names, size); });
+}
+
+stillwood_status stillwood_dataset_set_feature_names(stillwood_dataset* dataset,
+                                                     const char* const* names, size_t size) {
+  return guard([&] { data_of(dataset).feature_names = names_of(names, size); });
+}
+
+stillwood_status stillwood_dataset_set_categorical(stillwood_dataset* dataset, size_t column,
+                                                   const char* const* names, size_t size) {
+  return guard([&] {
+    check_index(column, data_of(dataset).x.columns(), "column");
+    data_of(dataset).categorical[column] = names_of(names, size);
+  });
+}

@@ -1,0 +1,77 @@
+#include "stillwood/learn/fit.hpp"
+
+#include "bridge.hpp"
+#include "stillwood/learn/feature_curve.hpp"
+#include "stillwood/learn/out_of_bag.hpp"
+
+using namespace stillwood;
+using namespace stillwood::c;
+
+namespace {
+
+const Dataset& data_of(const stillwood_dataset* dataset) {
+  return non_null(dataset, "dataset")->data;
+}
+
+FitExtras extras_of(const stillwood_fit_extras* given) {
+  FitExtras extras;
+  if (given == nullptr) return extras;
+  if (given->validation != nullptr) extras.validation = &given->validation->data;
+  if (given->guide != nullptr) extras.guide = &given->guide->model;
+  if (given->warm_start != nullptr) extras.warm_start = &given->warm_start->model;
+  extras.first_tree = given->first_tree;
+  extras.progress = progress_of(given->progress, given->context);
+  return extras;
+}
+
+}  // namespace
+
+stillwood_status stillwood_fit(const stillwood_options* options, const stillwood_dataset* dataset,
+                               const stillwood_fit_extras* extras, stillwood_model** model) {
+  return create(model, "model", [&] {
+    return fit(non_null(options, "options")->options, data_of(dataset), extras_of(extras));
+  });
+}
+
+stillwood_status stillwood_merge(const stillwood_model* const* forests, size_t size,
+                                 stillwood_model** model) {
+  return create(model, "model", [&] {
+    std::vector<Model> models;
+    for (const stillwood_model* forest : span_of(forests, size, "forests"))
+      models.push_back(model_of(forest));
+    return merge(models);
+  });
+}
+
+stillwood_status stillwood_out_of_bag_predict(const stillwood_model* model,
+                                              const stillwood_dataset* dataset,
+                                              const stillwood_execution* execution, double* out,
+                                              size_t capacity) {
+  return guard([&] {
+    out_of_bag_predict(model_of(model), data_of(dataset), span_of(out, capacity, "out"),
+                       execution_of(execution));
+  });
+}
+
+stillwood_status stillwood_out_of_bag_importances(const stillwood_model* model,
+                                                  const stillwood_dataset* dataset,
+                                                  const stillwood_execution* execution, double* out,
+                                                  size_t capacity) {
+  return guard([&] {
+    deliver(out_of_bag_importances(model_of(model), data_of(dataset), execution_of(execution)), out,
+            capacity);
+  });
+}
+
+stillwood_status stillwood_score_curve(const stillwood_options* options,
+                                       const stillwood_dataset* dataset, size_t feature,
+                                       stillwood_curve_point* out, size_t capacity, size_t* size) {
+  return guard([&] {
+    const FeatureCurve curve =
+        score_curve(non_null(options, "options")->options, data_of(dataset), feature);
+    const auto point = [&](size_t i) {
+      return stillwood_curve_point{curve.thresholds[i], curve.scores[i]};
+    };
+    deliver(curve.scores.size(), point, out, capacity, size);
+  });
+}

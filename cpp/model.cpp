@@ -1,0 +1,117 @@
+#include "bridge.hpp"
+#include "stillwood/model/format.hpp"
+
+using namespace stillwood;
+using namespace stillwood::c;
+
+namespace {
+
+const Feature& feature_of(const stillwood_model* model, size_t feature) {
+  check_index(feature, model_of(model).n_features(), "feature");
+  return model_of(model).schema().features[feature];
+}
+
+}  // namespace
+
+void stillwood_model_free(stillwood_model* model) { delete model; }
+
+stillwood_status stillwood_save(const stillwood_model* model, const char* path) {
+  return guard([&] { save(model_of(model), non_null(path, "path")); });
+}
+
+stillwood_status stillwood_load(const char* path, stillwood_model** model) {
+  return create(model, "model", [&] { return load(non_null(path, "path")); });
+}
+
+stillwood_status stillwood_save_memory(const stillwood_model* model, void* out, size_t capacity,
+                                       size_t* size) {
+  return guard([&] {
+    const std::string bytes = to_bytes(model_of(model));
+    deliver(
+        bytes.size(), [&](size_t i) { return bytes[i]; }, static_cast<char*>(out), capacity, size);
+  });
+}
+
+stillwood_status stillwood_load_memory(const void* bytes, size_t size, stillwood_model** model) {
+  return create(model, "model", [&] {
+    return from_bytes({static_cast<const char*>(non_null(bytes, "bytes")), size});
+  });
+}
+
+stillwood_status stillwood_model_describe(const stillwood_model* model,
+                                          stillwood_model_info* info) {
+  return guard([&] {
+    const Model& m = model_of(model);
+    *non_null(info, "info") = {m.provenance().learner.c_str(),
+                               m.n_features(),
+                               m.schema().classes.size(),
+                               m.width(),
+                               m.n_trees(),
+                               m.n_nodes(),
+                               m.provenance().seed,
+                               m.softness().exponent};
+  });
+}
+
+stillwood_status stillwood_model_class_name(const stillwood_model* model, size_t index,
+                                            const char** name) {
+  return guard([&] {
+    const std::vector<std::string>& classes = model_of(model).schema().classes;
+    check_index(index, classes.size(), "class");
+    *non_null(name, "name") = classes[index].c_str();
+  });
+}
+
+stillwood_status stillwood_model_feature(const stillwood_model* model, size_t feature,
+                                         stillwood_feature_info* info) {
+  return guard([&] {
+    const Feature& f = feature_of(model, feature);
+    const std::vector<std::string>& names = model_of(model).schema().feature_names;
+    *non_null(info, "info") = {names.empty() ? nullptr : names[feature].c_str(),
+                               f.categorical ? 1 : 0, f.categories.size(), f.centre, f.scale};
+  });
+}
+
+stillwood_status stillwood_model_category_name(const stillwood_model* model, size_t feature,
+                                               size_t code, const char** name) {
+  return guard([&] {
+    const std::vector<std::string>& categories = feature_of(model, feature).categories;
+    check_index(code, categories.size(), "code");
+    *non_null(name, "name") = categories[code].c_str();
+  });
+}
+
+stillwood_status stillwood_model_category_code(const stillwood_model* model, size_t feature,
+                                               const char* name, int32_t* code) {
+  return guard([&] {
+    const Feature& f = feature_of(model, feature);
+    require(!f.categories.empty(), "feature ", feature, " has no named categories");
+    const std::optional<size_t> found = f.code_of(non_null(name, "name"));
+    *non_null(code, "code") = found ? static_cast<int32_t>(*found) : -1;
+  });
+}
+
+stillwood_status stillwood_model_option(const stillwood_model* model, const char* name,
+                                        const char** value) {
+  return guard([&] {
+    const Provenance& provenance = model_of(model).provenance();
+    const TextMap& map =
+        provenance.tuned.count(non_null(name, "name")) != 0 ? provenance.tuned : provenance.options;
+    require(map.count(name) != 0, "the model records no option '", name, "'");
+    *non_null(value, "value") = map.at(name).c_str();
+  });
+}
+
+stillwood_status stillwood_model_with_noise_level(const stillwood_model* model,
+                                                  const double* levels, size_t size,
+                                                  stillwood_model** result) {
+  return create(result, "result", [&] {
+    const Span<const double> given = span_of(levels, size, "levels");
+    return model_of(model).with_noise_level({given.begin(), given.end()});
+  });
+}
+
+stillwood_status stillwood_model_member(const stillwood_model* model, size_t tree,
+                                        stillwood_model** result) {
+  return create(result, "result", [&] { return model_of(model).member(tree); });
+}

@@ -1,0 +1,78 @@
+/* What every part of the C API shares.
+ *
+ * A function that can fail returns a status, and leaves a message for stillwood_last_error.
+ * Output buffers belong to the caller, and come with their capacity in items. Where the caller
+ * cannot know the size beforehand, the function also writes it to `size`: call once with a null
+ * buffer to learn it. Text is UTF-8. Text returned by pointer lives as long as its model. */
+#ifndef STILLWOOD_C_BASE_H
+#define STILLWOOD_C_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "stillwood/version.h"
+
+#ifdef __cplusplus
+#define STILLWOOD_BEGIN_C extern "C" {
+#define STILLWOOD_END_C }
+#else
+#define STILLWOOD_BEGIN_C
+#define STILLWOOD_END_C
+#endif
+
+#define STILLWOOD_API __attribute__((visibility("default")))
+
+STILLWOOD_BEGIN_C
+
+typedef enum stillwood_status {
+  STILLWOOD_OK = 0,
+  STILLWOOD_INVALID_ARGUMENT = 1,
+  STILLWOOD_BAD_MODEL = 2,
+  STILLWOOD_IO_ERROR = 3,
+  STILLWOOD_CANCELLED = 4,
+  STILLWOOD_OUT_OF_MEMORY = 5,
+  STILLWOOD_INTERNAL_ERROR = 6
+} stillwood_status;
+
+/* A fitted model. It never changes, and any number of threads may use it at once. */
+typedef struct stillwood_model stillwood_model;
+
+enum { STILLWOOD_DOUBLE = 0, STILLWOOD_FLOAT = 1 };
+
+/* A view of a matrix. Strides count elements, and may be negative. NaN is a missing value. */
+typedef struct stillwood_table {
+  const void* data;
+  size_t rows;
+  size_t columns;
+  ptrdiff_t row_stride;
+  ptrdiff_t column_stride;
+  int type; /* STILLWOOD_DOUBLE or STILLWOOD_FLOAT */
+} stillwood_table;
+
+/* Views of row-major matrices. */
+STILLWOOD_API stillwood_table stillwood_table_of_doubles(const double* data, size_t rows,
+                                                         size_t columns);
+STILLWOOD_API stillwood_table stillwood_table_of_floats(const float* data, size_t rows,
+                                                        size_t columns);
+
+/* Called on the calling thread about twenty times a second. Return 0 to go on, or else cancel. */
+typedef int (*stillwood_progress)(size_t done, size_t total, void* context);
+
+/* How to run a long call. A null pointer, like all zeros, means one thread and no callback. */
+typedef struct stillwood_execution {
+  int n_jobs; /* Threads; -1 for one per core. */
+  stillwood_progress progress;
+  void* context;
+} stillwood_execution;
+
+/* The message of the calling thread's last failure. */
+STILLWOOD_API const char* stillwood_last_error(void);
+
+STILLWOOD_API const char* stillwood_version(void);
+
+/* "portable", "avx2" or "avx512". */
+STILLWOOD_API stillwood_status stillwood_simd_level(const char** name);
+
+STILLWOOD_END_C
+
+#endif

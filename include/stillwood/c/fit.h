@@ -1,0 +1,100 @@
+/* Options, training data and fitting. */
+#ifndef STILLWOOD_C_FIT_H
+#define STILLWOOD_C_FIT_H
+
+#include "stillwood/c/base.h"
+
+STILLWOOD_BEGIN_C
+
+typedef struct stillwood_options stillwood_options;
+
+/* The defaults of a learner, such as "random_forest", for "classification" or "regression". */
+STILLWOOD_API stillwood_status stillwood_options_create(const char* learner, const char* task,
+                                                        stillwood_options** options);
+STILLWOOD_API void stillwood_options_free(stillwood_options* options);
+
+/* Sets an option by its name in docs/parameters.md, from text such as "sqrt", "true", "none",
+ * "auto", "5", "0.5" or "[1,2.5]". Ranges and combinations are checked by the fit. */
+STILLWOOD_API stillwood_status stillwood_options_set(stillwood_options* options, const char* name,
+                                                     const char* value);
+/* Where an option takes a count or a fraction, an int is the count and a double the fraction. */
+STILLWOOD_API stillwood_status stillwood_options_set_int(stillwood_options* options,
+                                                         const char* name, int64_t value);
+STILLWOOD_API stillwood_status stillwood_options_set_double(stillwood_options* options,
+                                                            const char* name, double value);
+
+/* Training data. Names are copied; numbers are not, and must outlive the calls that use them. */
+typedef struct stillwood_dataset stillwood_dataset;
+
+STILLWOOD_API stillwood_status stillwood_dataset_create(const stillwood_table* x,
+                                                        stillwood_dataset** dataset);
+STILLWOOD_API void stillwood_dataset_free(stillwood_dataset* dataset);
+
+/* For classification: each row's class, from 0 up. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_labels(stillwood_dataset* dataset,
+                                                            const int32_t* labels, size_t size);
+/* For regression: one column per output. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_targets(stillwood_dataset* dataset,
+                                                             const stillwood_table* targets);
+STILLWOOD_API stillwood_status stillwood_dataset_set_weights(stillwood_dataset* dataset,
+                                                             const double* weights, size_t size);
+/* When a model tunes itself, rows of one group are never used to judge each other. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_groups(stillwood_dataset* dataset,
+                                                            const int64_t* groups, size_t size);
+STILLWOOD_API stillwood_status stillwood_dataset_set_class_names(stillwood_dataset* dataset,
+                                                                 const char* const* names,
+                                                                 size_t size);
+STILLWOOD_API stillwood_status stillwood_dataset_set_feature_names(stillwood_dataset* dataset,
+                                                                   const char* const* names,
+                                                                   size_t size);
+/* Makes a column categorical: it holds codes from 0 up, and NaN or a negative number if missing.
+ * `names` names the codes; with a size of 0 they have no names. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_categorical(stillwood_dataset* dataset,
+                                                                 size_t column,
+                                                                 const char* const* names,
+                                                                 size_t size);
+
+/* What a fit can use besides. A null pointer, like all zeros, means none of it. */
+typedef struct stillwood_fit_extras {
+  const stillwood_dataset* validation; /* Judges each "auto" option in place of internal folds. */
+  const stillwood_model* guide;        /* A tree for a decision tree to follow. */
+  const stillwood_model* warm_start;   /* A forest whose trees and seed are kept. */
+  size_t first_tree;                   /* Grows one share of a forest, for stillwood_merge. */
+  stillwood_progress progress;
+  void* context;
+} stillwood_fit_extras;
+
+STILLWOOD_API stillwood_status stillwood_fit(const stillwood_options* options,
+                                             const stillwood_dataset* dataset,
+                                             const stillwood_fit_extras* extras,
+                                             stillwood_model** model);
+
+/* One forest of the trees of several, in order. */
+STILLWOOD_API stillwood_status stillwood_merge(const stillwood_model* const* forests, size_t size,
+                                               stillwood_model** model);
+
+/* Each training row's prediction by the trees that did not draw it, laid out as stillwood_predict
+ * does it; NaN if there is none. `dataset` must be what the forest was fitted to. */
+STILLWOOD_API stillwood_status stillwood_out_of_bag_predict(const stillwood_model* model,
+                                                            const stillwood_dataset* dataset,
+                                                            const stillwood_execution* execution,
+                                                            double* out, size_t capacity);
+/* For each feature, the rise in the trees' out-of-bag error when it is shuffled. */
+STILLWOOD_API stillwood_status stillwood_out_of_bag_importances(
+    const stillwood_model* model, const stillwood_dataset* dataset,
+    const stillwood_execution* execution, double* out, size_t capacity);
+
+typedef struct stillwood_curve_point {
+  double threshold;
+  double score;
+} stillwood_curve_point;
+
+/* The score of every threshold on one feature, under the options' criterion. */
+STILLWOOD_API stillwood_status stillwood_score_curve(const stillwood_options* options,
+                                                     const stillwood_dataset* dataset,
+                                                     size_t feature, stillwood_curve_point* out,
+                                                     size_t capacity, size_t* size);
+
+STILLWOOD_END_C
+
+#endif
