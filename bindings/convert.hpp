@@ -1,0 +1,72 @@
+// Conversions that all bindings share.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/core/table.hpp"
+#include "stillwood/learn/dataset.hpp"
+#include "stillwood/model/model.hpp"
+#include "stillwood/predict/predict.hpp"
+
+namespace stillwood::python {
+
+namespace py = pybind11;
+using py::literals::operator""_a;
+
+template <class T>
+using Vector = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+/// A view of a matrix of floats or doubles. An unaligned `array` is replaced by a copy.
+Table table_of(py::array& array);
+
+template <class T>
+Span<const T> span_of(const Vector<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+Span<T> output_of(py::array_t<T>& array) {
+  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+py::array_t<T> matrix(std::size_t rows, std::size_t columns) {
+  return py::array_t<T>({static_cast<py::ssize_t>(rows), static_cast<py::ssize_t>(columns)});
+}
+
+template <class T>
+py::array_t<T> array_of(const std::vector<T>& values) {
+  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+/// A Progress that lets Ctrl-C through, and calls `report(done, total)` unless that is None. It
+/// borrows `report`, and takes the GIL itself.
+Progress progress_of(py::handle report);
+
+template <class Call>
+auto without_gil(Call call) {
+  const py::gil_scoped_release released;
+  return call();
+}
+
+/// A Dataset with the arrays that it views.
+struct BoundDataset {
+  Dataset data;
+  std::vector<py::object> arrays;
+};
+
+py::class_<Model> bind_model(py::module_& module);
+void bind_prediction(py::class_<Model>& model);
+void bind_inspection(py::class_<Model>& model);
+void bind_fit(py::module_& module);
+void bind_series(py::module_& module);
+void bind_variance(py::module_& module);
+
+}  // namespace stillwood::python

@@ -1,0 +1,103 @@
+#include "stillwood/learn/fit.hpp"
+
+#include <optional>
+#include <string>
+
+#include "convert.hpp"
+#include "stillwood/learn/feature_curve.hpp"
+#include "stillwood/learn/out_of_bag.hpp"
+
+namespace stillwood::python {
+namespace {
+
+using Names = std::vector<std::string>;
+
+BoundDataset make_dataset(py::array x, const std::optional<Vector<std::int32_t>>& labels,
+                          std::optional<py::array> targets,
+                          const std::optional<Vector<double>>& weights,
+                          const std::optional<Vector<std::int64_t>>& groups, Names classes,
+                          Names feature_names, std::map<std::size_t, Names> categorical) {
+  BoundDataset bound;
+  Dataset& data = bound.data;
+  data.x = table_of(x);
+  bound.arrays.push_back(x);
+  if (targets) {
+    data.targets = table_of(*targets);
+    bound.arrays.push_back(*targets);
+  }
+  const auto view = [&](const auto& array, auto& span) {
+    if (!array) return;
+    span = span_of(*array);
+    bound.arrays.push_back(*array);
+  };
+  view(labels, data.labels);
+  view(weights, data.weights);
+  view(groups, data.groups);
+  data.classes = std::move(classes);
+  data.feature_names = std::move(feature_names);
+  data.categorical = std::move(categorical);
+  return bound;
+}
+
+Model fit_table(const Options& options, const BoundDataset& data, const BoundDataset* validation,
+                const Model* guide, const Model* warm_start, std::size_t first_tree,
+                const py::object& report) {
+  const FitExtras extras{validation == nullptr ? nullptr : &validation->data, guide, warm_start,
+                         first_tree, progress_of(report)};
+  return without_gil([&] { return fit(options, data.data, extras); });
+}
+
+}  // namespace
+
+void bind_fit(py::module_& module) {
+  const py::none none;
+  py::class_<Options>(module, "Options")
+      .def(py::init([](const std::string& learner, const std::string& task, const TextMap& texts) {
+             Options options = make_options(learner, task, texts);
+             validate(options);
+             return options;
+           }),
+           "learner"_a, "task"_a, "texts"_a)
+      .def_property_readonly("texts", &option_texts)
+      .def(
+          "candidates_per_node",
+          [](const Options& options, std::size_t n_features) {
+            return detail::candidates_per_node(options.max_features, n_features);
+          },
+          "n_features"_a);
+  py::class_<BoundDataset>(module, "Dataset")
+      .def(py::init(&make_dataset), "x"_a, py::kw_only(), "labels"_a = none, "targets"_a = none,
+           "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
+           "feature_names"_a = py::list(), "categorical"_a = py::dict());
+  module.def("fit", &fit_table, "options"_a, "data"_a, py::kw_only(), "validation"_a = none,
+             "guide"_a = none, "warm_start"_a = none, "first_tree"_a = 0, "report"_a = none);
+  module.def("merge", &merge, "forests"_a);
+  module.def(
+      "out_of_bag_predict",
+      [](const Model& model, const BoundDataset& data, int n_jobs) {
+        py::array_t<double> out = matrix<double>(data.data.x.rows(), model.width());
+        const Span<double> values = output_of(out);
+        const Execution execution{n_jobs, progress_of(py::none())};
+        without_gil([&] { out_of_bag_predict(model, data.data, values, execution); });
+        return out;
+      },
+      "model"_a, "data"_a, "n_jobs"_a);
+  module.def(
+      "out_of_bag_importances",
+      [](const Model& model, const BoundDataset& data, int n_jobs, const py::object& report) {
+        const Execution execution{n_jobs, progress_of(report)};
+        return array_of(
+            without_gil([&] { return out_of_bag_importances(model, data.data, execution); }));
+      },
+      "model"_a, "data"_a, "n_jobs"_a, "report"_a);
+  module.def(
+      "score_curve",
+      [](const Options& options, const BoundDataset& data, std::size_t feature) {
+        const FeatureCurve curve =
+            without_gil([&] { return score_curve(options, data.data, feature); });
+        return py::make_tuple(array_of(curve.thresholds), array_of(curve.scores));
+      },
+      "options"_a, "data"_a, "feature"_a);
+}
+
+}  // namespace stillwood::python

@@ -1,0 +1,90 @@
+#include <string>
+#include <string_view>
+
+#include "convert.hpp"
+#include "stillwood/model/format.hpp"
+
+namespace stillwood::python {
+namespace {
+
+py::bytes bytes_of(const Model& model) {
+  return without_gil([&] { return to_bytes(model); });
+}
+
+Model model_of(const py::bytes& bytes) {
+  const auto view = static_cast<std::string_view>(bytes);
+  return without_gil([&] { return from_bytes(view); });
+}
+
+template <class Field>
+auto per_feature(Field field) {
+  return [field](const Model& model) {
+    std::vector<double> values;
+    for (const Feature& feature : model.schema().features) values.push_back(feature.*field);
+    return array_of(values);
+  };
+}
+
+template <class Field>
+auto from_provenance(Field field) {
+  return [field](const Model& model) { return model.provenance().*field; };
+}
+
+}  // namespace
+
+py::class_<Model> bind_model(py::module_& module) {
+  const auto unlocked = py::call_guard<py::gil_scoped_release>();
+  py::class_<Model> model(module, "Model");
+  model.def(py::pickle(&bytes_of, &model_of))
+      .def(
+          "__deepcopy__", [](const py::object& self, const py::object&) { return self; }, "memo"_a)
+      .def("to_bytes", &bytes_of)
+      .def_static("from_bytes", &model_of, "data"_a)
+      .def("save", &save, "path"_a, unlocked)
+      .def_static("load", &load, "path"_a, unlocked)
+      .def("member", &Model::member, "tree"_a)
+      .def("with_noise_level", &Model::with_noise_level, "levels"_a, unlocked)
+      .def(
+          "with_notes",
+          [](const Model& m, const TextMap& notes) {
+            ModelParts parts = m.parts();
+            for (const auto& [key, value] : notes) parts.provenance.notes[key] = value;
+            return Model(std::move(parts));
+          },
+          "notes"_a)
+      .def_property_readonly("learner", from_provenance(&Provenance::learner))
+      .def_property_readonly("options", from_provenance(&Provenance::options))
+      .def_property_readonly("tuned", from_provenance(&Provenance::tuned))
+      .def_property_readonly("notes", from_provenance(&Provenance::notes))
+      .def_property_readonly("seed", from_provenance(&Provenance::seed))
+      .def_property_readonly("task",
+                             [](const Model& m) {
+                               return m.task() == Task::regression ? "regression"
+                                                                   : "classification";
+                             })
+      .def_property_readonly("n_features", &Model::n_features)
+      .def_property_readonly("width", &Model::width)
+      .def_property_readonly("n_trees", &Model::n_trees)
+      .def_property_readonly("n_nodes", &Model::n_nodes)
+      .def_property_readonly("is_soft", &Model::is_soft)
+      .def_property_readonly("is_oblique", &Model::is_oblique)
+      .def_property_readonly("hard_voting",
+                             [](const Model& m) { return m.parts().voting == Voting::hard; })
+      .def_property_readonly("tree_weights", [](const Model& m) { return m.parts().tree_weights; })
+      .def_property_readonly("noise_levels", [](const Model& m) { return m.softness().levels; })
+      .def_property_readonly("exponent", [](const Model& m) { return m.softness().exponent; })
+      .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
+      .def_property_readonly("feature_names",
+                             [](const Model& m) { return m.schema().feature_names; })
+      .def_property_readonly("centres", per_feature(&Feature::centre))
+      .def_property_readonly("scales", per_feature(&Feature::scale))
+      .def_property_readonly("categorical", [](const Model& m) {
+        std::map<std::size_t, std::vector<std::string>> names;
+        for (const std::size_t f : m.categorical_features())
+          names[f] = m.schema().features[f].categories;
+        return names;
+      });
+  return model;
+}
+
+}  // namespace stillwood::python

@@ -1,0 +1,66 @@
+// stillwood._core: the C++ library as the Python package uses it.
+#include <exception>
+
+#include "convert.hpp"
+#include "stillwood/simd/level.hpp"
+#include "stillwood/version.h"
+
+namespace stillwood::python {
+
+Table table_of(py::array& array) {
+  const bool doubles = py::isinstance<py::array_t<double>>(array);
+  if (array.ndim() != 2 || (!doubles && !py::isinstance<py::array_t<float>>(array))) {
+    throw py::type_error("expected a matrix of float32 or float64");
+  }
+  if ((array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) == 0) array = array.attr("copy")();
+  const auto view = [&](const auto* data) {
+    return Table(data, static_cast<std::size_t>(array.shape(0)),
+                 static_cast<std::size_t>(array.shape(1)), array.strides(0) / array.itemsize(),
+                 array.strides(1) / array.itemsize());
+  };
+  return doubles ? view(static_cast<const double*>(array.data()))
+                 : view(static_cast<const float*>(array.data()));
+}
+
+Progress progress_of(py::handle report) {
+  return [report](std::size_t done, std::size_t total) {
+    const py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (!report.is_none()) report(done, total);
+    return true;
+  };
+}
+
+namespace {
+
+void translate(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(std::move(thrown));
+  } catch (const Error& error) {
+    // A message can quote a path, or names from a file, which need not be UTF-8.
+    const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
+    if (error.kind() == ErrorKind::io) {
+      py::set_error(PyExc_OSError, py::make_tuple(error.system_code(), message));
+    } else {
+      py::set_error(PyExc_ValueError, message);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace stillwood::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace stillwood::python;
+  py::register_local_exception_translator(translate);
+  module.attr("version") = STILLWOOD_VERSION;
+  module.def(
+      "simd_level", [] { return name_of(stillwood::simd_level()); },
+      "The vector instructions in use: 'portable', 'avx2' or 'avx512'.");
+  auto model = bind_model(module);
+  bind_prediction(model);
+  bind_inspection(model);
+  bind_fit(module);
+  bind_series(module);
+  bind_variance(module);
+}

@@ -1,0 +1,7 @@
+#include "convert.hpp"
+
+namespace stillwood::python {
+
+void bind_series(py::module_& module) { module.def_submodule("series"); }
+
+}  // namespace stillwood::python

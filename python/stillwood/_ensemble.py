@@ -1,0 +1,136 @@
+"""What ensembles of trees share."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.metrics import accuracy_score, r2_score
+
+from stillwood import _core, _targets
+from stillwood._progress import progress_bar
+from stillwood._table_estimator import TableEstimator, Training
+from stillwood._tree_structure import Tree
+from stillwood._trees import BaseTree
+from stillwood._typing import Floats, Integers, Labels, TableLike
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_OOB_SCORE = "python.oob_score"
+
+
+class Members(Sequence[BaseTree]):
+    """An ensemble's trees. Each is made into a fitted estimator when it is asked for."""
+
+    def __init__(self, ensemble: "Ensemble") -> None:
+        self._model = ensemble._fitted()
+        self._classes = getattr(ensemble, "classes_", None)
+        self._kind: Any = ensemble._by_kind["decision_tree", ensemble._task]
+        shared = set(self._kind._get_param_names()) - {"random_state", "calibrate", "verbose"}
+        self._parameters = {
+            name: value for name, value in ensemble.get_params(deep=False).items() if name in shared
+        } | {"noise_level": ensemble.noise_level_}
+
+    def __len__(self) -> int:
+        return self._model.n_trees
+
+    @overload
+    def __getitem__(self, index: int) -> BaseTree: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[BaseTree]: ...
+    def __getitem__(self, index: int | slice) -> BaseTree | list[BaseTree]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[t] for t in chosen]
+        tree: BaseTree = self._kind(**self._parameters)
+        return tree._adopt(self._model.member(chosen), self._classes)
+
+
+class Ensemble(TableEstimator):
+    n_estimators: int
+    noise_level_: float | Floats
+
+    @property
+    def estimators_(self) -> Members:
+        """The fitted trees. They take the same tables as the ensemble, and give its labels."""
+        return Members(self)
+
+    def apply(self, X: TableLike) -> Integers:
+        """The leaf that each row reaches in each tree, of shape (n_samples, n_trees)."""
+        return self._run("apply", X)  # type: ignore[no-any-return]
+
+    def decision_path(self, X: TableLike) -> tuple[Any, Integers]:
+        """The trees' decision paths side by side, and the column at which each tree starts."""
+        paths = [
+            Tree(self._model.member(t)).paths_to(leaves) for t, leaves in enumerate(self.apply(X).T)
+        ]
+        return sparse.hstack(paths).tocsr(), np.cumsum([0] + [path.shape[1] for path in paths])
+
+
+class Forest(Ensemble):
+    """An ensemble of independent trees, which may each leave some rows out."""
+
+    bootstrap: bool
+    oob_score: bool | Callable[..., float]
+    warm_start: bool
+    oob_score_: float
+
+    def _extras(self) -> dict[str, Any]:
+        if self.oob_score and not self.bootstrap:
+            raise ValueError("oob_score applies only with bootstrap=True")
+        return {"warm_start": getattr(self, "_model", None) if self.warm_start else None}
+
+    def _conclude(self, model: _core.Model, training: Training) -> "Self":
+        judged = self._judge_out_of_bag(model, training) if self.oob_score else {}
+        self._adopt(model, training.classes).__dict__.update(judged)
+        return self
+
+    def _judge_out_of_bag(self, model: _core.Model, training: Training) -> dict[str, Any]:
+        values = _core.out_of_bag_predict(model, training.dataset(), self._threads())
+        judged = ~np.isnan(values[:, 0])
+        classes = training.classes
+        if classes is None:
+            truth = training.outcomes["targets"]
+            if model.width == 1:
+                values, truth = values.ravel(), truth.ravel()
+            name, metric, predicted = "oob_prediction_", r2_score, values
+        else:
+            name, metric = "oob_decision_function_", accuracy_score
+            truth, predicted = training.outcomes["labels"], values.argmax(axis=1)
+        if callable(self.oob_score):
+            metric = self.oob_score
+            if classes is not None:
+                truth, predicted = classes[truth], classes[predicted]
+        score = metric(truth[judged], predicted[judged]) if judged.any() else np.nan
+        return {name: values, "oob_score_": float(score)}
+
+    def _notes(self) -> dict[str, str]:
+        return super()._notes() | {_OOB_SCORE: str(getattr(self, "oob_score_", ""))}
+
+    @classmethod
+    def _restore(cls, model: _core.Model) -> "Self":
+        forest = super()._restore(model)
+        if model.notes.get(_OOB_SCORE):
+            forest.oob_score_ = float(model.notes[_OOB_SCORE])
+        return forest
+
+    def oob_permutation_importances(
+        self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Floats:
+        """How much the trees' out-of-bag error rises when each feature is shuffled.
+
+        Unlike ``feature_importances_``, this does not favour features with many values. The error
+        is the error rate or the mean squared error. The arguments must be those of `fit`.
+        """
+        x = self._code(X)
+        classes: Labels | None = getattr(self, "classes_", None)
+        outcomes: dict[str, Any] = (
+            {"targets": _targets.read_targets(y)}
+            if classes is None
+            else {"labels": _targets.codes_among(classes, _targets.read_labels(y))}
+        )
+        data = _core.Dataset(x, weights=_targets.read_weights(sample_weight, len(x)), **outcomes)
+        with progress_bar(self.verbose, "permutation importances") as report:
+            return _core.out_of_bag_importances(self._model, data, self._threads(), report)

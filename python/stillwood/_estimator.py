@@ -1,0 +1,185 @@
+"""What every estimator over a core model shares: options, outcomes, saving and loading."""
+
+import json
+import os
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.class_weight import compute_class_weight
+
+from stillwood import _core, _options, _targets
+from stillwood._typing import Labels, Seed
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_LABEL_DTYPE = "python.label_dtype"
+_PARAMETERS = "python.parameters"
+
+
+class Estimator(BaseEstimator):
+    """An estimator whose fitted state is one core model, and its class labels."""
+
+    #: The core's names for what this class fits.
+    _learner: ClassVar[str]
+    _task: ClassVar[str]
+    #: Parameters that are not options of the core.
+    _python_parameters: ClassVar[frozenset[str]] = frozenset({"verbose"})
+    _by_kind: ClassVar[dict[tuple[str, str], type["Estimator"]]] = {}
+
+    random_state: Seed
+    verbose: int
+    classes_: Labels
+    n_nodes_: int
+    _model: _core.Model
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if hasattr(cls, "_learner") and hasattr(cls, "_task"):
+            cls._by_kind.setdefault((cls._learner, cls._task), cls)
+
+    def _store(self, parameters: dict[str, Any]) -> None:
+        """Keep the arguments of ``__init__``, given its ``locals()``."""
+        for name, value in parameters.items():
+            if name != "self":
+                setattr(self, name, value)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in self.__dict__
+
+    def _fitted(self) -> _core.Model:
+        if "_model" not in self.__dict__:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        return self._model
+
+    def _threads(self) -> int:
+        n_jobs = getattr(self, "n_jobs", None)
+        return 1 if n_jobs is None else int(n_jobs)
+
+    def _core_options(self, classes: Labels | None, **changes: Any) -> _core.Options:
+        """The checked options of a fit, with a seed drawn if ``random_state`` is not one."""
+        values = {
+            name: getattr(self, name)
+            for name in self._by_kind[self._learner, self._task]._get_param_names()
+            if name not in self._python_parameters
+        } | changes
+        values["random_state"] = _options.draw_seed(values["random_state"])
+        if values.get("n_jobs", 1) is None:
+            values["n_jobs"] = 1
+        if isinstance(values.get("class_weight"), dict) and classes is not None:
+            values["class_weight"] = compute_class_weight(
+                values["class_weight"], classes=classes, y=classes
+            )
+        texts = {name: _options.to_text(value) for name, value in values.items()}
+        return _core.Options(self._learner, self._task, texts)
+
+    def _outcomes(
+        self, y: ArrayLike, n_rows: int, sample_weight: Any = None, groups: ArrayLike | None = None
+    ) -> tuple[Labels | None, dict[str, Any]]:
+        """The classes, if any, and the keyword arguments of a core dataset."""
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        shared = {
+            "weights": _targets.read_weights(sample_weight, n_rows),
+            "groups": _targets.read_groups(groups, n_rows),
+        }
+        if self._task == "regression":
+            return None, {"targets": _targets.read_targets(y), **shared}
+        classes, labels = _targets.encode(_targets.read_labels(y))
+        return classes, {"labels": labels, "classes": _targets.class_names(classes), **shared}
+
+    @staticmethod
+    def _validation_outcomes(y_val: ArrayLike, classes: Labels | None) -> dict[str, Any]:
+        if classes is None:
+            return {"targets": _targets.read_targets(y_val, "y_val")}
+        labels = _targets.codes_among(classes, _targets.read_labels(y_val, "y_val"))
+        if (labels < 0).all():
+            raise ValueError("y_val holds none of the classes of y")
+        # A class that training lacks is missed by every candidate alike, so it gets no weight.
+        return {"labels": np.maximum(labels, 0), "weights": (labels >= 0).astype(np.float64)}
+
+    def _adopt(self, model: _core.Model, classes: Labels | None) -> "Self":
+        """Become fitted. Nothing is changed before this, so a failed fit loses nothing."""
+        state = self._fitted_state(model, classes)
+        kept = {name: value for name, value in vars(self).items() if not _is_fitted_name(name)}
+        self.__dict__ = kept | state
+        return self
+
+    def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
+        """The attributes that follow from a model. Subclasses add theirs."""
+        state: dict[str, Any] = {"_model": model, "n_nodes_": model.n_nodes}
+        if classes is not None:
+            state |= {"classes_": classes, "n_classes_": len(classes)}
+        return state | {f"{name}_": _options.from_text(text) for name, text in model.tuned.items()}
+
+    def _notes(self) -> dict[str, str]:
+        """What `load` needs beyond the core's own record."""
+        parameters = {}
+        for name, value in self.get_params(deep=False).items():
+            if name == "class_weight" and isinstance(value, dict):
+                continue
+            if name in self._python_parameters or name in ("n_jobs", "splitter"):
+                value = value.tolist() if hasattr(value, "tolist") else value
+                if isinstance(value, list | tuple):
+                    parameters[name] = np.asarray(value).tolist()
+                elif isinstance(value, str | int | float | None):
+                    parameters[name] = value
+        notes = {_PARAMETERS: json.dumps(parameters)}
+        if self._task == "classification":
+            notes[_LABEL_DTYPE] = _targets.dtype_to_save(self.classes_)
+        return notes
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
+
+        If writing fails, a file already at ``path`` is left as it was.
+        """
+        self._fitted().with_notes(self._notes()).save(_path_bytes(path))
+
+    @classmethod
+    def _restore(cls, model: _core.Model) -> "Self":
+        """The fitted estimator of a model that was read from a file."""
+        notes = model.notes
+        classes = None
+        if model.task == "classification":
+            classes = _targets.restore_classes(model.classes, notes.get(_LABEL_DTYPE))
+        values = {name: _options.from_text(text) for name, text in model.options.items()}
+        if isinstance(values.get("class_weight"), list) and classes is not None:
+            values["class_weight"] = dict(
+                zip(classes.tolist(), values["class_weight"], strict=True)
+            )
+        values |= json.loads(notes.get(_PARAMETERS, "{}"))
+        names = cls._get_param_names()
+        estimator = cls(**{name: value for name, value in values.items() if name in names})
+        return estimator._adopt(model, classes)
+
+
+def _is_fitted_name(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_")
+
+
+def _path_bytes(path: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError("the path holds a null byte")
+    return encoded
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read a model file, written from any of the three languages, as a fitted estimator.
+
+    The file is data: it is checked in full, and nothing in it is run.
+    """
+    model = _core.Model.load(_path_bytes(path))
+    kind = Estimator._by_kind.get((model.learner, model.task))
+    if kind is None:
+        raise ValueError(f"not a valid model: no estimator is a {model.learner!r} for {model.task}")
+    try:
+        return kind._restore(model)
+    except (TypeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a valid model: its notes cannot be read ({error})") from None

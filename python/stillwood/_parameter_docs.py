@@ -1,0 +1,153 @@
+"""Each parameter's documentation, written once and put into every class that has it."""
+
+import inspect
+import textwrap
+from typing import TypeVar
+
+_Class = TypeVar("_Class", bound=type)
+
+#: By name: the type, and the description.
+PARAMETERS = {
+    "n_estimators": ("int", "The number of trees."),
+    "criterion": (
+        "str",
+        'The score of a test. For classification "gini", "entropy", "normalized_entropy", '
+        '"gain_ratio", "kolmogorov_smirnov" or "misclassification"; for regression '
+        '"squared_error".',
+    ),
+    "splitter": (
+        "str",
+        '"best" (single trees only) searches every threshold. "uniform", also called "random", '
+        'draws one threshold per candidate feature. "gaussian" draws features and thresholds '
+        "until a test scores at least `min_score`.",
+    ),
+    "min_score": (
+        "float",
+        'With splitter="gaussian", the normalised entropy, or share of variance removed, that is '
+        "good enough.",
+    ),
+    "max_features": (
+        'int, float, "sqrt", "log2" or None',
+        "The candidate features per node: a count, a fraction, a rule, or all of them.",
+    ),
+    "max_depth": ("int or None", "The greatest depth of a leaf."),
+    "min_samples_split": ("int or float", "The rows, or share of them, that a test needs."),
+    "min_samples_leaf": ("int or float", "The rows, or share of them, that a leaf needs."),
+    "min_weight_fraction_leaf": ("float", "The share of the weight that a leaf needs."),
+    "max_leaf_nodes": ("int or None", "Grow best first, up to this many leaves."),
+    "growth_order": (
+        '"gain" or "impurity"',
+        "With `max_leaf_nodes`, split the node of the highest gain next, or that of the highest "
+        "weight times entropy (in regression, variance).",
+    ),
+    "min_impurity_decrease": (
+        "float",
+        "The fall in impurity, times the node's share of the weight, that a test needs.",
+    ),
+    "significance": (
+        "float or None",
+        "Pre-pruning: keep a test only if a G-squared test at this level finds it related to the "
+        "target.",
+    ),
+    "pruning": (
+        'float, "auto" or None',
+        'Post-pruning at a price per test, beta, in bits times rows. "auto" chooses it by the '
+        "validation set, or else by cross-validation.",
+    ),
+    "ccp_alpha": ("float", "Post-pruning on scikit-learn's cost-complexity scale."),
+    "threshold": (
+        "str",
+        'How the chosen feature is cut: "best", "median", "smoothed", "aggregated", "averaged", '
+        '"local_bootstrap" or "global_bootstrap". All but the first vary less between samples.',
+    ),
+    "threshold_strength": (
+        "float or None",
+        "The share of all thresholds that is smoothed over or aggregated (None: 0.4), or the "
+        "standard deviations of the score that are averaged over (None: 2).",
+    ),
+    "feature_choice": (
+        "str",
+        '"best", or the feature that most bootstrap samples choose: those of the node '
+        '("local_bootstrap") or of the whole tree ("global_bootstrap").',
+    ),
+    "n_bootstraps": ("int", "The samples behind a bootstrap `threshold` or `feature_choice`."),
+    "guide": (
+        "fitted tree, its tree_, or None",
+        "A tree to follow. There is a leaf wherever the guide ends or cannot split the rows.",
+    ),
+    "guide_mode": (
+        '"features" or "thresholds"',
+        "Follow the guide's features and learn the thresholds, or follow its whole tests.",
+    ),
+    "bootstrap": ("bool", "Whether each tree draws its own rows, in proportion to their weights."),
+    "max_samples": (
+        "int, float or None",
+        "The rows, or share of them, that each tree draws. None: all, or half without replacement.",
+    ),
+    "replace": ("bool", "Whether rows are drawn with replacement."),
+    "perturbation": (
+        "str or None",
+        'A further change to each tree\'s sample: random weights ("wagging"), noise on the targets '
+        '("smearing", regression) or redrawn labels ("flipping", classification). Set '
+        "bootstrap=False to use it alone.",
+    ),
+    "perturbation_strength": (
+        "float or None",
+        "Smearing's noise in standard deviations (None: 1), or the share of labels that flipping "
+        "draws anew (None: 0.25).",
+    ),
+    "fixed_structure": (
+        "bool",
+        "Whether all trees follow the features of one tree grown on all rows.",
+    ),
+    "voting": ('"soft" or "hard"', "Average the trees' probabilities, or count their votes."),
+    "oob_score": (
+        "bool or callable",
+        "Whether to score the out-of-bag predictions, by accuracy or R-squared, or by a function "
+        "of (y_true, y_pred).",
+    ),
+    "warm_start": ("bool", "Keep the fitted trees, and add more up to `n_estimators`."),
+    "oblique": ('bool or "auto"', "Whether a test may weigh several features."),
+    "noise_level": (
+        'float, array-like of shape (n_features,) or "auto"',
+        "Predict the mean over Gaussian noise of this many standard deviations on each feature. "
+        "0 is the crisp model.",
+    ),
+    "calibrate": (
+        'bool or "auto"',
+        'Whether to fit one exponent on the probabilities. "auto": if the noise level is tuned.',
+    ),
+    "soft_cutoff": (
+        "float",
+        "In soft prediction, a branch less probable than this is moved to its sibling. 0 is exact; "
+        "0.1 is many times faster.",
+    ),
+    "class_weight": (
+        'dict, "balanced" or None',
+        "Weights by class label, which multiply the sample weights. Random forests and extra-trees "
+        'also take "balanced_subsample".',
+    ),
+    "categorical_features": (
+        '"from_dtype", None, or a mask, indices or names',
+        'The columns that are split by subsets. "from_dtype": a data frame\'s text and category '
+        "columns.",
+    ),
+    "monotonic_cst": ("None", "Not supported."),
+    "random_state": (
+        "int, RandomState, Generator or None",
+        "The seed. An int gives the same model for any `n_jobs`, and in C and C++.",
+    ),
+    "n_jobs": ("int or None", "Threads. None is one, and -1 is one per core."),
+    "verbose": ("int", "Whether to show a progress bar."),
+}
+
+
+def with_parameter_docs(cls: _Class) -> _Class:
+    """Replace ``{parameters}`` in a class's docstring with those of its signature."""
+    lines = ["Parameters", "----------"]
+    for name, parameter in inspect.signature(cls).parameters.items():
+        kind, description = PARAMETERS[name]
+        lines.append(f"{name} : {kind}, default={parameter.default!r}")
+        lines += textwrap.wrap(description, 80, initial_indent="    ", subsequent_indent="    ")
+    cls.__doc__ = inspect.cleandoc(cls.__doc__ or "").replace("{parameters}", "\n".join(lines))
+    return cls

@@ -1,0 +1,23 @@
+"""The progress bar behind ``verbose``."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm.auto import tqdm
+
+
+@contextmanager
+def progress_bar(
+    verbose: int, description: str, unit: str = "tree"
+) -> Iterator[Callable[[int, int], None] | None]:
+    """Yield ``report(done, total)``, or None if there is to be no bar."""
+    if not verbose:
+        yield None
+        return
+    with tqdm(desc=description, unit=unit) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield report

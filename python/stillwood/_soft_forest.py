@@ -1,0 +1,100 @@
+"""The soft forest, which tunes itself."""
+
+from stillwood._ensemble import Ensemble
+from stillwood._parameter_docs import with_parameter_docs
+from stillwood._table_estimator import TableClassifier, TableRegressor
+from stillwood._typing import CategoricalFeatures, ClassWeight, NoiseLevel, Seed
+
+
+@with_parameter_docs
+class SoftForestClassifier(Ensemble, TableClassifier):
+    """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
+
+    Small pilot forests inside `fit` decide whether tests should weigh several features, and how
+    much noise to average over, and calibrate the probabilities.
+
+    {parameters}
+
+    Attributes
+    ----------
+    estimators_ : sequence of DecisionTreeClassifier
+    oblique_ : bool
+    noise_level_ : float
+        What was chosen.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from stillwood import SoftForestClassifier
+    >>> X, y = load_wine(return_X_y=True)
+    >>> forest = SoftForestClassifier(random_state=0).fit(X[::2], y[::2])
+    >>> forest.score(X[1::2], y[1::2]) > 0.9
+    True
+    """
+
+    _learner = "soft_forest"
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        oblique: bool | str = "auto",
+        max_features: int | float | str | None = "sqrt",
+        max_depth: int | None = None,
+        min_samples_leaf: int | float = 1,
+        noise_level: NoiseLevel = "auto",
+        calibrate: bool | str = "auto",
+        soft_cutoff: float = 0.1,
+        class_weight: ClassWeight = None,
+        categorical_features: CategoricalFeatures = "from_dtype",
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())
+
+
+@with_parameter_docs
+class SoftForestRegressor(Ensemble, TableRegressor):
+    """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
+
+    Small pilot forests inside `fit` decide whether tests should weigh several features, and how
+    much noise to average over.
+
+    {parameters}
+
+    Attributes
+    ----------
+    estimators_ : sequence of DecisionTreeRegressor
+    oblique_ : bool
+    noise_level_ : float
+        What was chosen.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from stillwood import SoftForestRegressor
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> forest = SoftForestRegressor(random_state=0).fit(X[::2], y[::2])
+    >>> forest.score(X[1::2], y[1::2]) > 0.35
+    True
+    """
+
+    _learner = "soft_forest"
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        oblique: bool | str = "auto",
+        max_features: int | float | str | None = 1.0,
+        max_depth: int | None = None,
+        min_samples_leaf: int | float = 1,
+        noise_level: NoiseLevel = "auto",
+        soft_cutoff: float = 0.1,
+        categorical_features: CategoricalFeatures = "from_dtype",
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())

@@ -1,0 +1,235 @@
+"""Fitting and predicting on tables, for every learner."""
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Bunch
+
+from stillwood import _core
+from stillwood._estimator import Estimator
+from stillwood._progress import progress_bar
+from stillwood._tables import TableCoder
+from stillwood._typing import CategoricalFeatures, Floats, Labels, Matrix, NoiseLevel, TableLike
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@dataclass
+class Training:
+    """A table and its outcomes, coded for the core."""
+
+    coder: TableCoder
+    x: Matrix
+    classes: Labels | None
+    outcomes: dict[str, Any]
+
+    def dataset(self) -> _core.Dataset:
+        return _core.Dataset(
+            self.x,
+            feature_names=self.coder.names,
+            categorical=self.coder.categories,
+            **self.outcomes,
+        )
+
+
+class TableEstimator(Estimator):
+    _python_parameters: ClassVar[frozenset[str]] = frozenset(
+        {"verbose", "categorical_features", "monotonic_cst", "guide", "oob_score", "warm_start"}
+    )
+
+    categorical_features: CategoricalFeatures
+    noise_level: NoiseLevel
+    n_features_in_: int
+    _coder: TableCoder
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        X_val: TableLike | None = None,
+        y_val: ArrayLike | None = None,
+    ) -> "Self":
+        """Learn from a table.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            Numbers, categories and missing values. Sparse matrices are refused.
+        y : array-like of shape (n_samples,), or (n_samples, n_outputs) for regression
+            Class labels or targets.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Only the ratios matter. A row of weight 0 is dropped.
+        groups : array-like of shape (n_samples,), default=None
+            When a parameter is ``"auto"``, rows of one group never judge each other.
+        X_val, y_val : array-like, default=None
+            Judge each ``"auto"`` parameter in place of internal folds. No tree learns from them.
+
+        Returns
+        -------
+        self : object
+            If the fit fails or is interrupted, an earlier fitted model stays as it was.
+        """
+        training = self._training(X, y, sample_weight, groups)
+        validation = self._validation(training, X_val, y_val)
+        options = self._core_options(training.classes)
+        with progress_bar(self.verbose, type(self).__name__) as report:
+            model = _core.fit(
+                options, training.dataset(), validation=validation, report=report, **self._extras()
+            )
+        return self._conclude(model, training)
+
+    def _training(
+        self, X: TableLike, y: ArrayLike, sample_weight: Any = None, groups: ArrayLike | None = None
+    ) -> Training:
+        if getattr(self, "monotonic_cst", None) is not None:
+            raise ValueError(
+                "monotonic_cst is not supported; scikit-learn's HistGradientBoosting estimators "
+                "take monotonic constraints"
+            )
+        coder, x = self._learn_coder(X)
+        return Training(coder, x, *self._outcomes(y, len(x), sample_weight, groups))
+
+    def _learn_coder(self, X: TableLike) -> tuple[TableCoder, Matrix]:
+        return TableCoder.learn(X, self.categorical_features)
+
+    def _validation(
+        self, training: Training, X_val: TableLike | None, y_val: ArrayLike | None
+    ) -> _core.Dataset | None:
+        if X_val is None and y_val is None:
+            return None
+        if X_val is None or y_val is None:
+            raise ValueError("X_val and y_val must be given together")
+        x = training.coder.code(X_val, type(self).__name__, "X_val")
+        return _core.Dataset(x, **self._validation_outcomes(y_val, training.classes))
+
+    def _extras(self) -> dict[str, Any]:
+        """Further arguments of the core's fit."""
+        return {}
+
+    def _conclude(self, model: _core.Model, training: Training) -> "Self":
+        return self._adopt(model, training.classes)
+
+    def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
+        coder = TableCoder(model.n_features, model.feature_names, model.categorical)
+        levels = model.noise_levels or [0.0]
+        state = super()._fitted_state(model, classes) | {
+            "_coder": coder,
+            "n_features_in_": model.n_features,
+            "n_outputs_": model.width if classes is None else 1,
+            "categories_": coder.categories,
+            "noise_level_": levels[0] if len(levels) == 1 else np.array(levels),
+        }
+        if coder.names:
+            state["feature_names_in_"] = np.array(coder.names, dtype=object)
+        if classes is not None:
+            state["calibration_"] = model.exponent
+        return state
+
+    def _code(self, X: TableLike) -> Matrix:
+        self._fitted()
+        if self._coder.takes_as_is(X):
+            return X  # type: ignore[no-any-return]
+        return self._coder.code(X, type(self).__name__)
+
+    def _run(self, method: str, X: TableLike) -> Any:
+        """Call a method of the core model on a table."""
+        x = self._code(X)
+        run = getattr(self._model, method)
+        if not self.verbose or len(x) == 1:
+            return run(x, self._threads())
+        with progress_bar(self.verbose, type(self).__name__, "row") as report:
+            return run(x, self._threads(), report)
+
+    def _with_model(self, model: _core.Model, **parameters: Any) -> "Self":
+        """A copy that holds another model over the same features and classes."""
+        other = copy.copy(self).set_params(**parameters)
+        return other._adopt(model, getattr(self, "classes_", None))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the fall in impurity. The shares sum to 1."""
+        return self._fitted().feature_importances()
+
+    def with_noise_level(self, noise_level: float | ArrayLike) -> "Self":
+        """A fitted copy that shares the trees, and predicts at another noise level.
+
+        The copy gives the plain expectation: a calibration belongs to one level, and is dropped.
+        """
+        if isinstance(noise_level, str):
+            raise ValueError("with_noise_level takes numbers; to tune the level, fit again")
+        levels = np.atleast_1d(np.asarray(noise_level, dtype=np.float64))
+        if levels.ndim != 1:
+            raise ValueError(f"noise_level must be a number or a list; got shape {levels.shape}")
+        uncalibrated = {"calibrate": "auto"} if self._task == "classification" else {}
+        model = self._fitted().with_noise_level(levels.tolist())
+        return self._with_model(model, noise_level=noise_level, **uncalibrated)
+
+    def leaf_weights(self, row: TableLike) -> Bunch:
+        """Explain one prediction: the leaves that a row reaches, heaviest first.
+
+        Parameters
+        ----------
+        row : array-like of shape (n_features,), or a table of one row
+
+        Returns
+        -------
+        leaves : Bunch
+            ``tree`` and ``node`` number the leaves, and ``value`` holds what each predicts. The
+            ``weight`` of all sums to 1, and ``weight @ value`` is the prediction before
+            calibration.
+        """
+        if np.ndim(row) == 1:
+            row = [list(row)]
+        x = self._code(row)
+        trees, nodes, weights = self._model.leaf_weights(x)
+        values = np.empty((len(trees), self._model.width))
+        for tree in np.unique(trees).tolist():
+            values[trees == tree] = self._model.member(tree).nodes()["value"][nodes[trees == tree]]
+        if self._model.hard_voting:
+            values = np.eye(self._model.width)[values.argmax(axis=1)]
+        return Bunch(tree=trees, node=nodes, weight=weights, value=values)
+
+
+class TableClassifier(ClassifierMixin, TableEstimator):
+    _task = "classification"
+
+    def predict(self, X: TableLike) -> Labels:
+        """The most probable class of each row; the first of ``classes_`` in a tie."""
+        codes = self._run("predict_classes", X)
+        return self.classes_.take(codes.ravel())  # type: ignore[no-any-return]
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """Class probabilities, one column for each of ``classes_``."""
+        return self._run("predict", X)  # type: ignore[no-any-return]
+
+    def predict_log_proba(self, X: TableLike) -> Floats:
+        """The logarithms of the class probabilities."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+
+class TableRegressor(RegressorMixin, TableEstimator):
+    _task = "regression"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def predict(self, X: TableLike) -> Floats:
+        """Predictions of shape (n_samples,), or (n_samples, n_outputs) for several outputs."""
+        values: Floats = self._run("predict", X)
+        return values.ravel() if values.shape[1] == 1 else values

@@ -1,0 +1,20 @@
+"""Names for the types that recur in signatures."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+Labels: TypeAlias = NDArray[Any]
+
+#: An array, a nested list, or a pandas or polars data frame.
+TableLike: TypeAlias = Any
+
+Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+NoiseLevel: TypeAlias = float | ArrayLike | str
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+CategoricalFeatures: TypeAlias = Sequence[int] | Sequence[str] | ArrayLike | str | None
