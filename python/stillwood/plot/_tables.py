@@ -1,0 +1,5 @@
+"""The pictures of tabular models and of studies."""
+
+from stillwood.plot._trees import tree
+
+__all__ = ["tree"]
