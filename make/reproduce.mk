@@ -1,0 +1,5 @@
+.PHONY: reproduce
+
+# Rebuilds the thesis' tables in docs/. TABLES names some of the modules of benchmarks/reproduce.
+reproduce: python
+	$(BIN)/python -m benchmarks.reproduce --data $(DATA) $(TABLES)
