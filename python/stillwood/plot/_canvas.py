@@ -38,6 +38,10 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
     return ax
 
 
+def feature_name(names: Sequence[str], index: int) -> str:
+    return names[index] if names else f"x{index}"
+
+
 def class_colours(n_classes: int) -> list[str]:
     if n_classes <= len(_PALETTE):
         return list(_PALETTE[:n_classes])
@@ -58,3 +62,8 @@ def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **options
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, **PLAIN)
     box.get_title().set(**PLAIN)
+
+
+def expect(result: Any, kind: type, source: str) -> None:
+    if not isinstance(result, kind):
+        raise TypeError(f"expected the result of stillwood.{source}; got {type(result).__name__}")

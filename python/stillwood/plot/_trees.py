@@ -3,6 +3,7 @@
 import heapq
 import textwrap
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.axes import Axes
 from stillwood import _core
 from stillwood._text import named_model
 from stillwood.plot._boxes import Box, draw_boxes
-from stillwood.plot._canvas import BLUE, class_colours, tint
+from stillwood.plot._canvas import BLUE, PALE, class_colours, tint
 
 _TEST_WIDTH, _LEAF_WIDTH, _MOST_LINES = 26, 16, 6
 
@@ -54,6 +55,7 @@ def draw_model(
     max_depth: int | None = None,
     max_nodes: int | None = 63,
     precision: int | None = 4,
+    coloured_leaves: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a model of one tree. ``decorate(node, box)`` may give each test another box."""
@@ -74,10 +76,11 @@ def draw_model(
     boxes, children = [], []
     for node in shown:
         if node in opened:
-            box = Box(_wrap(conditions[node][0], _TEST_WIDTH), [_rows(nodes, node)])
+            box = Box(wrap(conditions[node][0]), [_rows(nodes, node)])
             boxes.append(decorate(node, box) if decorate else box)
         else:
-            boxes.append(leaf_box(node))
+            box = leaf_box(node)
+            boxes.append(box if coloured_leaves else replace(box, colour=PALE))
         children.append((places[left[node]], places[right[node]]) if node in opened else None)
     return draw_boxes(children, boxes, ax)
 
@@ -94,7 +97,7 @@ def _tests_to_open(nodes: dict[str, Any], max_depth: int | None, max_nodes: int 
     return opened
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def wrap(text: str, width: int = _TEST_WIDTH) -> list[str]:
     """Short lines. A long text loses its middle, since the end of a test holds its threshold."""
     # An operator stays with what follows it.
     lines = textwrap.wrap(text.replace(" <= ", " <=\0"), width, break_on_hyphens=False) or [""]
@@ -138,6 +141,6 @@ def _leaf_boxes(
             last = nodes["children_right"][last]
         if last != node:
             details.append(f"+ {last - node:,} nodes")
-        return Box(_wrap(heading, _LEAF_WIDTH), details, colour, dashed=last != node)
+        return Box(wrap(heading, _LEAF_WIDTH), details, colour, dashed=last != node)
 
     return box

@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from stillwood._typing import Integers
 from stillwood.studies._cases import take
-from stillwood.studies._sampling import Pool
+from stillwood.studies._sampling import Pool, Sampling
 
 
 def fresh_copy(estimator: Any, seeds: np.random.Generator) -> Any:
@@ -70,6 +70,11 @@ def sample_arguments(
     if keyword is not None and (pool.groups is not None or np.ptp(groups) > 0):
         keywords.setdefault(keyword, groups)
     return take(pool.X, rows), pool.y[rows], keywords
+
+
+def fit_to_pool(tree: Any, pool: Pool, sampling: Sampling) -> Any:
+    """A copy of one of our trees, fitted to the whole pool."""
+    return fresh_copy(tree, sampling.pool_seeds()).fit(pool.X, pool.y, groups=pool.groups)
 
 
 def count_nodes(model: Any) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from stillwood import _options
 from stillwood._typing import Integers, Labels, Seed
 
-_SPLIT, _SAMPLE, _MODEL = range(3)
+_SPLIT, _SAMPLE, _MODEL, _POOL_MODEL = range(4)
 
 
 def check_count(value: Any, name: str, least: int) -> int:
@@ -88,6 +88,9 @@ class Sampling:
 
     def model_seeds(self, repeat: int, run: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.seed, _MODEL, repeat, run])
+
+    def pool_seeds(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, _POOL_MODEL])
 
 
 @dataclass(frozen=True)
