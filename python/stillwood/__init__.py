@@ -15,6 +15,7 @@ from stillwood._forests import (
     RandomForestRegressor,
 )
 from stillwood._soft_forest import SoftForestClassifier, SoftForestRegressor
+from stillwood._softened import SoftenedClassifier, SoftenedRegressor
 from stillwood._text import export_text
 from stillwood._trees import DecisionTreeClassifier, DecisionTreeRegressor
 from stillwood.studies import *  # noqa: F403
@@ -29,6 +30,8 @@ __all__ = [
     "RandomForestRegressor",
     "SoftForestClassifier",
     "SoftForestRegressor",
+    "SoftenedClassifier",
+    "SoftenedRegressor",
     "__version__",
     "datasets",
     "export_text",

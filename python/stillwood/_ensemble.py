@@ -91,6 +91,7 @@ class Forest(Ensemble):
         values = _core.out_of_bag_predict(model, training.dataset(), self._threads())
         judged = ~np.isnan(values[:, 0])
         classes = training.classes
+        predicted: Labels
         if classes is None:
             truth = training.outcomes["targets"]
             if model.width == 1:

@@ -1,13 +1,23 @@
 """The soft forest, which tunes itself."""
 
+from typing import Any
+
+from stillwood import _core
 from stillwood._ensemble import Ensemble
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier, TableRegressor
-from stillwood._typing import CategoricalFeatures, ClassWeight, NoiseLevel, Seed
+from stillwood._typing import CategoricalFeatures, ClassWeight, Labels, NoiseLevel, Seed
+
+
+class SoftForest(Ensemble):
+    _learner = "soft_forest"
+
+    def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
+        return {"oblique_": model.is_oblique} | super()._fitted_state(model, classes)
 
 
 @with_parameter_docs
-class SoftForestClassifier(Ensemble, TableClassifier):
+class SoftForestClassifier(SoftForest, TableClassifier):
     """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
 
     Small pilot forests inside `fit` decide whether tests should weigh several features, and how
@@ -32,8 +42,6 @@ class SoftForestClassifier(Ensemble, TableClassifier):
     True
     """
 
-    _learner = "soft_forest"
-
     def __init__(
         self,
         n_estimators: int = 100,
@@ -55,7 +63,7 @@ class SoftForestClassifier(Ensemble, TableClassifier):
 
 
 @with_parameter_docs
-class SoftForestRegressor(Ensemble, TableRegressor):
+class SoftForestRegressor(SoftForest, TableRegressor):
     """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
 
     Small pilot forests inside `fit` decide whether tests should weigh several features, and how
@@ -79,8 +87,6 @@ class SoftForestRegressor(Ensemble, TableRegressor):
     >>> forest.score(X[1::2], y[1::2]) > 0.35
     True
     """
-
-    _learner = "soft_forest"
 
     def __init__(
         self,

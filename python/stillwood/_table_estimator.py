@@ -155,7 +155,7 @@ class TableEstimator(Estimator):
 
     def _with_model(self, model: _core.Model, **parameters: Any) -> "Self":
         """A copy that holds another model over the same features and classes."""
-        other = copy.copy(self).set_params(**parameters)
+        other: Self = copy.copy(self).set_params(**parameters)
         return other._adopt(model, getattr(self, "classes_", None))
 
     @property

@@ -14,7 +14,7 @@ from stillwood._typing import Floats, Integers, Labels
 def _as_array(values: ArrayLike, name: str) -> Labels:
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} is sparse; pass a dense array")
-    if np.ma.is_masked(values):
+    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; drop or fill those rows")
     array = np.asarray(values)
     if array.dtype.kind == "c":

@@ -13,6 +13,7 @@
 #include "stillwood/learn/ensemble.hpp"
 #include "stillwood/learn/option_table.hpp"
 #include "stillwood/learn/pruning_choice.hpp"
+#include "stillwood/learn/robust_scales.hpp"
 #include "stillwood/learn/softness_choice.hpp"
 #include "stillwood/learn/training_table.hpp"
 #include "stillwood/learn/training_targets.hpp"
@@ -87,6 +88,8 @@ class TableFit {
   Model run() {
     const Model* const warm = extras_.warm_start;
     const std::uint64_t seed = warm != nullptr ? warm->provenance().seed : resolve_seed(options_);
+    const bool soft_forest = options_.learner == Learner::soft_forest;
+    if (soft_forest) make_scales_robust(data_.x, targets_.sample(), schema_, monitor_);
     model_ = begin_model(options_, schema_, seed, targets_.fingerprint());
     if (extras_.validation != nullptr) read_validation(*extras_.validation);
     if (extras_.guide != nullptr) read_guide(*extras_.guide);
@@ -98,6 +101,7 @@ class TableFit {
     const SplitOptions split = split_options(options_, data_.x.columns());
     Recipe recipe{options_, table_.splitters(options_.splitter, split, crew_),
                   guide_ ? &*guide_ : nullptr, seed};
+    if (soft_forest) choose_tests(recipe, split);
     const Ensemble grown =
         grow_ensemble(recipe, targets_.sample(), extras_.first_tree + n_kept, n_new, crew_);
     model_.trees.insert(model_.trees.end(), grown.trees.begin(), grown.trees.end());
@@ -175,16 +179,53 @@ class TableFit {
     recipe.options.pruning = beta;
   }
 
-  void tune_softness(const Recipe& recipe) {
-    std::vector<Trial> trials;
-    if (validation_) {
-      trials.push_back({model_, extras_.validation->x, validation_->sample()});
-      thin(trials[0].held_out, 5 * judging_rows, recipe.seed);
-    } else {
-      trials = grow_pilots(recipe, model_, data_.x, folds(n_folds),
-                           std::min(pilot_trees, options_.n_estimators), judging_rows, crew_);
+  Trial validation_trial(ModelParts model) const {
+    Trial trial{std::move(model), extras_.validation->x, validation_->sample()};
+    thin(trial.held_out, 5 * judging_rows, model_.provenance.seed);
+    return trial;
+  }
+
+  /// Small models of a recipe, and rows to judge them by. None if the rows cannot be parted.
+  std::vector<Trial> pilots(const Recipe& recipe) {
+    const std::size_t n_trees = std::min(pilot_trees, options_.n_estimators);
+    if (!validation_) {
+      if (!folds_) folds_.emplace(folds(n_folds));
+      return grow_pilots(recipe, model_, data_.x, *folds_, n_trees, judging_rows, crew_);
     }
-    choose_softness(options_, trials, model_, crew_);
+    ModelParts pilot = model_;
+    monitor_.expect(n_trees);
+    pilot.trees = grow_forest(recipe, targets_.sample(), 0, n_trees, crew_).trees;
+    return {validation_trial(std::move(pilot))};
+  }
+
+  /// Gives a soft forest oblique tests, unless the options or the pilots speak against them.
+  void choose_tests(Recipe& recipe, const SplitOptions& split) {
+    Recipe oblique = recipe;
+    oblique.splitters = nullptr;
+    if (options_.oblique.value.value_or(true))
+      oblique.splitters = table_.oblique_splitters(schema_, split, monitor_);
+    bool chosen = oblique.splitters != nullptr;
+    if (chosen && options_.oblique.is_auto()) {
+      const std::vector<Trial> with = pilots(oblique);
+      if (!with.empty()) {
+        verdict_ = SoftnessJudge(with, crew_).judge(options_);
+        const std::vector<Trial> without = pilots(recipe);
+        SoftnessJudge judge(without, crew_);
+        // The oblique forest has the other's candidates too, so a near tie goes to it.
+        chosen = judge.judge(verdict_->levels).loss > 0.97 * verdict_->loss;
+        if (!chosen) verdict_ = judge.judge(options_);
+      }
+    }
+    if (options_.oblique.is_auto()) model_.provenance.tuned["oblique"] = option_text(chosen);
+    if (chosen) recipe = oblique;
+  }
+
+  void tune_softness(const Recipe& recipe) {
+    if (validation_ || !verdict_) {
+      const auto trials = validation_ ? std::vector{validation_trial(model_)} : pilots(recipe);
+      verdict_ = trials.empty() ? Verdict() : SoftnessJudge(trials, crew_).judge(options_);
+    }
+    adopt(*verdict_, options_, model_);
   }
 
   const Options& options_;
@@ -197,6 +238,8 @@ class TableFit {
   TrainingTable table_;
   std::optional<TrainingTargets> validation_;
   std::optional<Guide> guide_;
+  std::optional<Folds> folds_;
+  std::optional<Verdict> verdict_;
   ModelParts model_;
 };
 

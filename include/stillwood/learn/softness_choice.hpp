@@ -59,8 +59,9 @@ inline std::vector<Trial> grow_pilots(const Recipe& recipe, const ModelParts& li
   return trials;
 }
 
-/// How well one noise level did.
+/// How well some noise levels did, with the best exponent.
 struct Verdict {
+  std::vector<double> levels;
   double loss = infinity;
   double exponent = 1;
 };
@@ -101,22 +102,22 @@ class SoftnessJudge {
       predictor.predict_block(models[batch.trial], &predictions_[batch.first_case * width_],
                               crew_.monitor);
     });
-    return models[0].task() == Task::regression ? Verdict{squared_error(), 1} : best_exponent();
+    if (models[0].task() == Task::regression) return {levels, squared_error(), 1};
+    const Fit fit = best_exponent();
+    return {levels, fit.loss, fit.exponent};
   }
 
-  /// The best level of a grid, which is climbed until two steps in a row bring nothing.
-  std::pair<double, Verdict> search() {
-    constexpr double grid[] = {0, 0.02, 0.05, 0.1, 0.15, 0.22, 0.3, 0.4, 0.55, 0.75, 1, 1.4, 2};
-    std::pair<double, Verdict> best{0, {}};
+  /// The verdict on the level that the options give, or else on the best of a grid. The grid is
+  /// climbed until two steps in a row bring nothing.
+  Verdict judge(const Options& options) {
+    if (options.noise_level.value) return judge(options.noise_level.value->values);
+    constexpr double grid[] = {0, 0.03, 0.07, 0.13, 0.2, 0.3, 0.42, 0.56, 0.75, 1, 1.4, 2};
+    Verdict best = judge(std::vector<double>{grid[0]});
     int failures = 0;
-    for (const double level : grid) {
-      const Verdict verdict = judge({level});
-      if (verdict.loss < best.second.loss) {
-        best = {level, verdict};
-        failures = 0;
-      } else if (++failures >= 2 && level >= 0.1) {
-        break;
-      }
+    for (std::size_t i = 1; i < std::size(grid) && (failures < 2 || grid[i] < 0.15); ++i) {
+      const Verdict verdict = judge(std::vector<double>{grid[i]});
+      failures = verdict.loss < best.loss ? 0 : failures + 1;
+      if (failures == 0) best = verdict;
     }
     return best;
   }
@@ -128,6 +129,10 @@ class SoftnessJudge {
     double weight;
     std::size_t label;
     const double* responses;
+  };
+  struct Fit {
+    double loss;
+    double exponent;
   };
   struct Batch {
     std::size_t trial;
@@ -173,7 +178,7 @@ class SoftnessJudge {
   }
 
   /// A golden-section search over the exponent's logarithm.
-  Verdict best_exponent() {
+  Fit best_exponent() {
     double weight = 0;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       double* const p = &predictions_[i * width_];
@@ -184,18 +189,18 @@ class SoftnessJudge {
     // A pull toward 1 worth a fraction of one row: rows that are all predicted right would
     // otherwise ask for certainty.
     const double pull = 0.1 * weight / static_cast<double>(cases_.size());
-    const auto at = [&](double x) { return Verdict{brier(exp(x)) + pull * x * x, exp(x)}; };
+    const auto at = [&](double x) { return Fit{brier(exp(x)) + pull * x * x, exp(x)}; };
     constexpr double ratio = 0.381966;
     double low = -1;
     double high = 3.5;
     double x = low + ratio * (high - low);
-    Verdict best = at(x);
+    Fit best = at(x);
     for (int step = 0; step < 8; ++step) {
       const double other = low + high - x;
-      const Verdict verdict = at(other);
-      const double loser = verdict.loss < best.loss ? std::exchange(x, other) : other;
+      const Fit tried = at(other);
+      const double loser = tried.loss < best.loss ? std::exchange(x, other) : other;
       (loser < x ? low : high) = loser;
-      if (verdict.loss < best.loss) best = verdict;
+      if (tried.loss < best.loss) best = tried;
     }
     return best;
   }
@@ -214,17 +219,9 @@ inline bool wants_calibration(const Options& options) {
          options.calibrate.value.value_or(options.noise_level.is_auto());
 }
 
-/// Gives `model` the tuned level and exponent. Without trials, they stay as they are.
-inline void choose_softness(const Options& options, const std::vector<Trial>& trials,
-                            ModelParts& model, const Crew& crew) {
-  Verdict verdict;
-  if (!trials.empty() && options.noise_level.is_auto()) {
-    const auto best = SoftnessJudge(trials, crew).search();
-    model.softness.levels = {best.first};
-    verdict = best.second;
-  } else if (!trials.empty()) {
-    verdict = SoftnessJudge(trials, crew).judge(model.softness.levels);
-  }
+/// Gives a model the level and the exponent that its options leave to be tuned.
+inline void adopt(const Verdict& verdict, const Options& options, ModelParts& model) {
+  if (!verdict.levels.empty()) model.softness.levels = verdict.levels;
   if (wants_calibration(options)) model.softness.exponent = verdict.exponent;
   if (options.noise_level.is_auto())
     model.provenance.tuned["noise_level"] = concat(model.softness.levels[0]);

@@ -14,6 +14,7 @@
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/learn/settings.hpp"
 #include "stillwood/split/best_splitter.hpp"
+#include "stillwood/split/oblique_splitter.hpp"
 #include "stillwood/split/random_splitter.hpp"
 
 namespace stillwood::detail {
@@ -72,6 +73,17 @@ class TrainingTable {
         return std::make_unique<GaussianSplitter>(columns_, options, monitor);
       }
       return std::make_unique<RandomSplitter>(columns_, options, monitor);
+    };
+  }
+
+  /// Empty if fewer than two numeric features vary. The factory refers to this object.
+  SplitterFactory oblique_splitters(const Schema& schema, const SplitOptions& options,
+                                    Monitor& monitor) {
+    make_row_major(monitor);
+    const StandardColumns& standard = standard_.emplace(columns_.table, schema, monitor);
+    if (standard.features.size() < 2) return {};
+    return [this, &standard, options](Monitor& own) {
+      return std::make_unique<ObliqueSplitter>(columns_, standard, options, own);
     };
   }
 
@@ -179,6 +191,7 @@ class TrainingTable {
 
   Columns columns_;
   std::optional<Ranks> ranks_;
+  std::optional<StandardColumns> standard_;
   std::variant<std::vector<float>, std::vector<double>> copy_;
 };
 

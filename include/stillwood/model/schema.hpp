@@ -32,11 +32,13 @@ struct Feature {
     return static_cast<std::size_t>(found - categories.begin());
   }
 
-  /// The value as oblique tests read it: centred, scaled and bounded, with a gap at the centre.
-  double standardised(double value) const {
+  /// The value as oblique tests read it: centred, scaled, bounded and rounded to a float, with a
+  /// gap at the centre.
+  float standardised(double value) const {
     constexpr double bound = 1e6;
-    const double z = (value / 2 - centre / 2) / scale * 2;
-    return std::isnan(z) ? 0 : std::clamp(z, -bound, bound);
+    const double step = value - centre;
+    const double z = std::isinf(step) ? value / scale - centre / scale : step / scale;
+    return static_cast<float>(std::isnan(z) ? 0 : std::clamp(z, -bound, bound));
   }
 };
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#include "stillwood/core/distributions.hpp"
 #include "stillwood/model/intervals.hpp"
 #include "stillwood/model/schema.hpp"
 #include "stillwood/model/tree.hpp"
@@ -27,9 +30,61 @@ struct Softness {
 
 namespace detail {
 
-struct SoftTree {
-  SoftTree(const Tree& tree, const Schema&, const Softness&) : intervals(intervals_of(tree)) {}
+/// A walk keeps one list for each of these, so that no step has to ask what kind of node it is at.
+enum class Stop : std::uint8_t { column, combination, leaf };
 
+struct SoftTest {
+  double threshold = 0;
+  /// Farther than this from the threshold, a value's other side is under the cutoff.
+  double reach = 0;
+  NodeRef child[2] = {0, 0};
+  std::uint32_t source = 0;  ///< The feature, or the index of an oblique test.
+  Stop stops[2] = {Stop::leaf, Stop::leaf};
+};
+
+struct SoftTree {
+  SoftTree(const Tree& tree, const Schema& schema, const Softness& softness)
+      : cutoff(std::max(softness.cutoff, 0x1p-53)), intervals(intervals_of(tree)) {
+    const auto stop_of = [&](NodeRef node) {
+      if (is_leaf(node)) return Stop::leaf;
+      return tree.tests()[test_index(node)].kind == TestKind::oblique ? Stop::combination
+                                                                      : Stop::column;
+    };
+    root = stop_of(tree.root());
+    double reach = NormalCdf::reach;
+    while (reach > 0 && NormalCdf::instance()(0.125 - reach) < cutoff) reach -= 0.125;
+    tests.reserve(tree.tests().size());
+    deviations.reserve(tree.tests().size());
+    for (const Test& test : tree.tests()) {
+      const double deviation = deviations.emplace_back(deviation_of(tree, test, schema, softness));
+      const bool categorical = test.kind == TestKind::categorical;
+      tests.push_back(
+          {test.threshold,
+           categorical ? infinity : reach * deviation,
+           {test.child[0], test.child[1]},
+           categorical ? static_cast<std::uint32_t>(tree.feature_of(test)) : test.source,
+           {stop_of(test.child[0]), stop_of(test.child[1])}});
+    }
+  }
+
+  /// The standard deviation of the noise on a test's value; 0 for a test that stays crisp.
+  static double deviation_of(const Tree& tree, const Test& test, const Schema& schema,
+                             const Softness& softness) {
+    if (test.kind == TestKind::categorical || test.threshold == largest) return 0;
+    if (test.kind == TestKind::numeric) {
+      return std::min(largest, softness.level_of(test.source) * schema.features[test.source].scale);
+    }
+    double variance = 0;
+    for (const ObliqueTerm& term : tree.terms_of(test))
+      variance += square(term.weight * softness.level_of(term.feature));
+    return std::min(largest, std::sqrt(variance));
+  }
+
+  Stop root = Stop::leaf;
+  double cutoff;
+  // One of each per test.
+  std::vector<SoftTest> tests;
+  std::vector<double> deviations;
   std::vector<Interval> intervals;
 };
 

@@ -89,9 +89,10 @@ class Tree {
   std::size_t n_terms() const { return n_terms_; }
   bool all_numeric() const { return category_sets_.empty() && n_terms_ == 0; }
 
-  Span<const ObliqueTerm> terms_of(const Test& test) const {
-    return {terms_.data() + test.source * n_terms_, n_terms_};
+  Span<const ObliqueTerm> terms_at(std::size_t index) const {
+    return {terms_.data() + index * n_terms_, n_terms_};
   }
+  Span<const ObliqueTerm> terms_of(const Test& test) const { return terms_at(test.source); }
 
   /// The feature that a numeric or categorical test reads.
   std::size_t feature_of(const Test& test) const {

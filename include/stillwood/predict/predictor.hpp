@@ -53,7 +53,6 @@ struct Predictor {
   /// Adds one tree's weighted prediction for each row of the loaded block.
   void add_tree(const Model& model, std::size_t t, double* sums, Monitor& monitor) {
     if (!model.is_soft()) return crisp.add_tree(model, t, block, sums);
-    soft.prepare(model);
     soft.add_tree(model, t, block, sums, monitor);
   }
 
@@ -62,7 +61,6 @@ struct Predictor {
     const std::size_t width = model.width();
     std::fill_n(out, block.size() * width, 0.0);
     if (model.is_soft()) {
-      soft.prepare(model);
       for (std::size_t t = 0; t < model.n_trees(); ++t)
         soft.add_tree(model, t, block, out, monitor);
     } else {

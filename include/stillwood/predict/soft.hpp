@@ -5,6 +5,9 @@
 // (F(threshold) - F(low)) / (F(high) - F(low)) of what reaches it, with F the distribution function
 // of the noisy value. That makes the result the exact expectation. Categorical tests and missing
 // values stay crisp. Oblique tests are taken to be independent, which is an approximation.
+//
+// Shares of probability move down a level at a time, in lists that are rewritten without branches.
+// Most are far from their threshold, and take a crisp step; only the rest evaluate F.
 #pragma once
 
 #include <algorithm>
@@ -29,58 +32,46 @@ class SoftWalker {
     std::uint32_t row;
   };
 
-  /// Must come before a walk in a model's trees.
-  void prepare(const Model& model) {
-    deviations_.resize(model.n_features());
-    for (std::size_t f = 0; f < deviations_.size(); ++f) {
-      deviations_[f] =
-          std::min(largest, model.softness().level_of(f) * model.schema().features[f].scale);
-    }
-    cutoff_ = std::max(model.softness().cutoff, 0x1p-53);
-  }
+  void prepare(const Model&) {}
 
   /// The leaves that rows first .. first + size - 1 reach. A row's come in an order that does not
   /// depend on the other rows. Valid until the next call.
   Span<const Share> leaves(const Model& model, std::size_t t, const Block& block, std::size_t first,
                            std::size_t size) {
     const Tree& tree = model.tree(t);
-    const Interval* const intervals = model.soft_tree(t).intervals.data();
-    std::vector<Share>& start = is_leaf(tree.root()) ? landed_ : level_;
-    room(start, size);
-    for (std::size_t i = 0; i < size; ++i) {
-      start[i] = {1, tree.root(), static_cast<std::uint32_t>(first + i)};
+    const SoftTree& soft = model.soft_tree(t);
+    const std::size_t n_features = model.n_features();
+    ends_[landed] = next_[landed].data();
+    open_lists(size);
+    for (std::size_t i = first; i < first + size; ++i) {
+      *ends_[static_cast<int>(soft.root)]++ = {1, tree.root(), static_cast<std::uint32_t>(i)};
     }
-    if (is_leaf(tree.root())) return {landed_.data(), size};
-    std::size_t n_landed = 0;
-    for (std::size_t n_level = size; n_level > 0; level_.swap(next_)) {
-      Share* const next = room(next_, 2 * n_level);
-      if (landed_.size() < n_landed + 2 * n_level) landed_.resize(2 * (n_landed + n_level));
-      std::size_t n_next = 0;
-      for (std::size_t i = 0; i < n_level; ++i) {
-        const Share share = level_[i];
-        const std::size_t index = test_index(share.node);
-        const Test& test = tree.tests()[index];
-        const double p = share_left(model, tree, test, intervals[index], block.row(share.row));
-        double left = share.mass * p;
-        if (std::min(left, share.mass - left) < cutoff_) left = p >= 0.5 ? share.mass : 0;
-        const double masses[] = {left, share.mass - left};
-        for (int side = 0; side < 2; ++side) {
-          const Share child{masses[side], test.child[side], share.row};
-          next[n_next] = landed_[n_landed] = child;
-          n_next += (child.mass > 0) & !is_leaf(child.node);
-          n_landed += (child.mass > 0) & is_leaf(child.node);
-        }
+    for (;;) {
+      Span<const Share> level[2];
+      for (const int stop : {0, 1}) {
+        level[stop] = listed(stop);
+        current_[stop].swap(next_[stop]);
       }
-      n_level = n_next;
+      const std::size_t n_shares = level[0].size() + level[1].size();
+      if (n_shares == 0) return listed(landed);
+      open_lists(2 * n_shares);
+      Near* const near = room(near_, n_shares);
+      Near* end = step_far(soft, level[0], near, [&](const SoftTest& test, std::size_t row) {
+        return block.row(row)[test.source];
+      });
+      end = step_far(soft, level[1], end, [&](const SoftTest& test, std::size_t row) {
+        return combine(tree.terms_at(test.source), block.row(row) + n_features);
+      });
+      for (const Near* item = near; item != end; ++item) step_near(tree, soft, *item);
     }
-    return {landed_.data(), n_landed};
   }
 
   void add_tree(const Model& model, std::size_t t, const Block& block, double* sums,
                 Monitor& monitor) {
     const Tree& tree = model.tree(t);
     // Few enough rows at a time that their shares stay in the cache.
-    const double per_row = std::min(1 / cutoff_, static_cast<double>(tree.leaves().size()));
+    const double per_row =
+        std::min(1 / model.soft_tree(t).cutoff, static_cast<double>(tree.leaves().size()));
     const auto batch = static_cast<std::size_t>(1 + 4096 / per_row);
     const std::size_t width = model.width();
     for (std::size_t first = 0; first < block.size(); first += batch) {
@@ -94,36 +85,80 @@ class SoftWalker {
   }
 
  private:
-  double share_left(const Model& model, const Tree& tree, const Test& test,
-                    const Interval& interval, const double* row) const {
-    if (test.kind == TestKind::oblique) {
-      const double value = combine(tree.terms_of(test), row + tree.shape().n_features);
-      double variance = 0;
-      for (const ObliqueTerm& term : tree.terms_of(test)) {
-        variance += square(term.weight * model.softness().level_of(term.feature));
-      }
-      if (variance > 0) return cdf_((test.threshold - value) / std::sqrt(variance));
-      return value <= test.threshold ? 1 : 0;
+  static constexpr int landed = static_cast<int>(Stop::leaf);
+
+  struct Near {
+    Share share;
+    double value;
+  };
+
+  Span<const Share> listed(int stop) const {
+    return {next_[stop].data(), static_cast<std::size_t>(ends_[stop] - next_[stop].data())};
+  }
+
+  /// Empties the lists of tests, and makes room for `size` more shares in every list.
+  void open_lists(std::size_t size) {
+    const std::size_t n_landed = listed(landed).size();
+    if (next_[landed].size() < n_landed + size) next_[landed].resize(2 * (n_landed + size));
+    ends_[landed] = next_[landed].data() + n_landed;
+    for (const int stop : {0, 1}) ends_[stop] = room(next_[stop], size);
+  }
+
+  void send(const SoftTest& test, int side, double mass, std::uint32_t row, bool really) {
+    Share*& end = ends_[static_cast<int>(test.stops[side])];
+    end->mass = mass;
+    end->node = test.child[side];
+    end->row = row;
+    end += really;
+  }
+
+  /// Moves the shares that are far from their threshold, and lists the others from `near` on.
+  template <class ValueOf>
+  Near* step_far(const SoftTree& soft, Span<const Share> shares, Near* near, ValueOf value_of) {
+    const SoftTest* const tests = soft.tests.data();
+    for (const Share& share : shares) {
+      const SoftTest& test = tests[test_index(share.node)];
+      const double value = value_of(test, share.row);
+      const bool far = std::abs(value - test.threshold) > test.reach;
+      send(test, value > test.threshold, share.mass, share.row, far);
+      near->share = share;
+      near->value = value;
+      near += !far;
     }
-    const std::size_t feature = tree.feature_of(test);
-    const double value = row[feature];
-    const double deviation = deviations_[feature];
-    if (test.kind == TestKind::numeric && deviation > 0 && !std::isnan(value) &&
-        test.threshold != largest) {
+    return near;
+  }
+
+  void step_near(const Tree& tree, const SoftTree& soft, const Near& near) {
+    const std::size_t index = test_index(near.share.node);
+    const double mass = near.share.mass;
+    const double p = share_left(tree, soft, index, near.value);
+    const double options[] = {mass * p, mass * p, 0, mass};
+    const double left =
+        options[2 * (std::min(mass * p, mass - mass * p) < soft.cutoff) + (p >= 0.5)];
+    send(soft.tests[index], 0, left, near.share.row, left > 0);
+    send(soft.tests[index], 1, mass - left, near.share.row, left < mass);
+  }
+
+  double share_left(const Tree& tree, const SoftTree& soft, std::size_t index, double value) const {
+    const double deviation = soft.deviations[index];
+    if (deviation > 0 && !std::isnan(value)) {
       const auto below = [&](double bound) { return cdf_((bound - value) / deviation); };
+      const double p = below(soft.tests[index].threshold);
+      const Interval& interval = soft.intervals[index];
+      if (std::min(value - interval.low, interval.high - value) >= NormalCdf::reach * deviation)
+        return p;
       const double low = below(interval.low);
       const double span = below(interval.high) - low;
-      if (span > 0) return std::clamp((below(test.threshold) - low) / span, 0.0, 1.0);
+      if (span > 0) return std::clamp((p - low) / span, 0.0, 1.0);
     }
-    return tree.sends_right(test, value) ? 0 : 1;
+    return tree.sends_right(tree.tests()[index], value) ? 0 : 1;
   }
 
   const NormalCdf& cdf_ = NormalCdf::instance();
-  std::vector<double> deviations_;
-  double cutoff_ = 0;
-  std::vector<Share> level_;
-  std::vector<Share> next_;
-  std::vector<Share> landed_;
+  std::vector<Share> current_[2];
+  std::vector<Share> next_[3];  // By Stop.
+  Share* ends_[3] = {};
+  std::vector<Near> near_;
 };
 
 }  // namespace stillwood::detail

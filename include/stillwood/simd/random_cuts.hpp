@@ -30,6 +30,15 @@ struct RandomCuts {
   double scores[n_lanes] = {};
 };
 
+inline constexpr std::size_t max_terms = 8;
+
+/// Four weighted sums of the same columns.
+struct Combinations {
+  std::size_t n_terms = 0;
+  std::uint32_t columns[max_terms] = {};
+  double weights[max_terms][n_lanes] = {};
+};
+
 }  // namespace stillwood::detail
 
 #define STILLWOOD_KERNEL_FILE "stillwood/simd/random_cuts.inc"

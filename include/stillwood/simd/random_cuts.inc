@@ -8,6 +8,11 @@ STILLWOOD_INLINE void cut_and_score(const NodeView& node, const Quad& low, const
   const Quad cut = low * (one - fraction) + high * fraction;
   const Quad threshold = select((low <= cut) & (cut < high), cut, low);
 
+  low.store(cuts.lows);
+  high.store(cuts.highs);
+  threshold.store(cuts.thresholds);
+  if (node.targets == Targets::responses) return;  // The caller scores several outputs itself.
+
   const double* const values = cuts.values;
   const Term* const terms = node.terms;
   Quad n_left = Quad::all(0);
@@ -43,9 +48,6 @@ STILLWOOD_INLINE void cut_and_score(const NodeView& node, const Quad& low, const
   const Quad allowed =
       rows_allowed(node, n_left) & sides.heavy_enough(Quad::all(node.min_side_weight));
   select(allowed, sides.gain(squares), Quad::all(no_score)).store(cuts.scores);
-  low.store(cuts.lows);
-  high.store(cuts.highs);
-  threshold.store(cuts.thresholds);
   left_weight.store(cuts.left_weights);
 }
 
@@ -64,6 +66,26 @@ void cut_columns(const NodeView& node, const void* table, std::ptrdiff_t row_str
   for (std::size_t i = 0, size = node.size; i < size; ++i) {
     const std::ptrdiff_t at = rows[i].index * row_stride;
     const Quad value = quad(a[at], b[at], c[at], d[at]);
+    value.store(values + i * n_lanes);
+    low = min(value, low);
+    high = max(value, high);
+  }
+  cut_and_score(node, low, high, cuts);
+}
+
+/// Tries four combinations of the columns of a row-major table.
+inline void cut_combinations(const NodeView& node, const float* table, std::size_t row_stride,
+                             const Combinations& combinations, RandomCuts& cuts) {
+  double* const values = cuts.values;
+  const std::size_t n_terms = combinations.n_terms;
+  Quad low = Quad::all(infinity);
+  Quad high = Quad::all(-infinity);
+  for (std::size_t i = 0, size = node.size; i < size; ++i) {
+    const float* const row = table + node.rows[i].index * row_stride;
+    Quad value = Quad::all(0);
+    for (std::size_t j = 0; j < n_terms; ++j) {
+      value = value + Quad::load(combinations.weights[j]) * Quad::all(row[combinations.columns[j]]);
+    }
     value.store(values + i * n_lanes);
     low = min(value, low);
     high = max(value, high);

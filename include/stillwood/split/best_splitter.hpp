@@ -72,8 +72,7 @@ class BestSplitter final : public ColumnSplitter {
   void offer(const OpenNode& node, std::size_t feature, Split& split) {
     const ColumnProfile& profile = columns_.profiles[feature];
     if (profile.categorical) {
-      if (!categories_.tally(node, columns_, feature)) return;
-      varied_ = true;
+      if (!tally(node, feature)) return;
       const double score = categories_.choose_best(node, search_.scorer());
       if (score <= winner_.score) return;
       winner_ = {score, true, {feature}, 0};

@@ -69,6 +69,7 @@ class CategorySearch {
     return discounted(left_.score(node, scorer));
   }
 
+  bool guarded() const { return guarded_; }
   const Side& left() const { return left_; }
 
   /// The test for the chosen subset. Categories that the node lacks go with the missing values.

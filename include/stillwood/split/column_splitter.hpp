@@ -26,14 +26,25 @@ class ColumnSplitter : public Splitter {
   template <class Offer, class Flush>
   void draw_candidates(const OpenNode& node, Random& random, Offer offer, Flush flush) {
     varied_ = false;
+    n_candidates_ = options_.max_features;
     for (draws_.restart(); !draws_.exhausted();) {
       const std::size_t feature = draws_.next(random);
       if (!columns_.profiles[feature].constant) offer(feature);
       monitor_.poll_after(draws_.n_drawn() % 64 == 0 ? node.size * 64 : node.size / 16);
-      if (draws_.n_drawn() < options_.max_features) continue;
+      if (draws_.n_drawn() < n_candidates_) continue;
       flush();
-      if (varied_) break;
+      if (varied_) return;
     }
+    flush();
+  }
+
+  /// Sums the node by category, if the feature can split it. One with many categories that shows
+  /// nothing here, such as an identifier, gives up its place among the candidates.
+  bool tally(const OpenNode& node, std::size_t feature) {
+    const bool splits = categories_.tally(node, columns_, feature);
+    varied_ |= splits;
+    n_candidates_ += !splits && categories_.guarded();
+    return splits;
   }
 
   /// Partitions by a rule on a column.
@@ -53,6 +64,9 @@ class ColumnSplitter : public Splitter {
   FeatureDraws draws_;
   CategorySearch categories_;
   bool varied_ = false;
+
+ private:
+  std::size_t n_candidates_ = 0;
 };
 
 }  // namespace stillwood::detail

@@ -85,8 +85,7 @@ class RandomSplitter : public ColumnSplitter {
 
   /// Offers a random subset of categories. Returns its left side, if it splits the node.
   const Side* offer_categories(const OpenNode& node, std::size_t feature, Random& random) {
-    if (!categories_.tally(node, columns_, feature)) return nullptr;
-    varied_ = true;
+    if (!tally(node, feature)) return nullptr;
     const double score = categories_.choose_random(node, scorer_, random);
     if (leads(score)) categories_.write(node, split_->rule);
     return score == no_score ? nullptr : &categories_.left();

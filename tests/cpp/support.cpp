@@ -1,0 +1,77 @@
+#include "support.hpp"
+
+#include <cmath>
+
+#include "stillwood/stillwood.hpp"
+
+namespace support {
+
+using namespace stillwood;
+
+Problem::Problem(std::uint64_t seed, std::size_t n_rows, std::size_t n_classes, bool awkward,
+                 int weighting)
+    : has_categories(awkward) {
+  detail::Random random(seed);
+  const auto whole = [&](std::size_t bound) { return static_cast<double>(random.below(bound)); };
+  for (std::size_t i = 0; i < n_rows; ++i) {
+    double row[n_features] = {random.normal(),
+                              random.normal(),
+                              whole(4),
+                              whole(40),
+                              3.5,
+                              whole(5) == 0 ? random.exponential() : 0,
+                              whole(9)};
+    const double signal = row[0] - row[1] + row[2] / 2 + std::fmod(row[6], 3) + random.normal();
+    for (const int f : {1, 3, 6}) {
+      if (awkward && random.below(6) == 0) row[f] = detail::not_a_number;
+    }
+    x.insert(x.end(), row, row + n_features);
+    if (n_classes == 0) targets.push_back(signal);
+    if (n_classes > 0)
+      labels.push_back(
+          static_cast<std::int32_t>(static_cast<std::size_t>(std::abs(signal)) % n_classes));
+    if (weighting > 0)
+      weights.push_back(weighting == 1 ? whole(4) + (i == 0 ? 1 : 0) : random.exponential());
+  }
+}
+
+Dataset Problem::data() const {
+  Dataset data = targets.empty() ? Dataset(table(), labels) : Dataset(table(), targets);
+  data.weights = weights;
+  if (has_categories) data.categorical[6] = {};
+  return data;
+}
+
+Options Problem::options(const char* learner, const TextMap& texts) const {
+  Options options = make_options(learner, targets.empty() ? "classification" : "regression");
+  options.random_state = 7;
+  if (options.learner != Learner::decision_tree) options.n_estimators = 4;
+  for (const auto& [name, text] : texts) set_option(options, name, text);
+  return options;
+}
+
+Model fit(const Options& options, const Dataset& data, const Progress& progress) {
+  FitExtras extras;
+  extras.progress = progress;
+  return stillwood::fit(options, data, extras);
+}
+
+std::string grown_bytes(const Options& options, const Dataset& data, bool plain) {
+  using namespace detail;
+  Monitor monitor;
+  const Crew crew{1, monitor};
+  const TrainingTargets targets(data, data.x.rows(), data.x.columns(), options.task, {});
+  Schema schema = targets.schema();
+  TrainingTable table(data, targets.sample(), schema, monitor);
+  SplitOptions split = split_options(options, data.x.columns());
+  split.plain = plain;
+  const Recipe recipe{options, table.splitters(options.splitter, split, crew), nullptr, 1};
+  ByteWriter out;
+  for (const auto& tree :
+       grow_forest(recipe, targets.sample(), 0, options.n_estimators, crew).trees) {
+    write_tree(out, *tree);
+  }
+  return out.take();
+}
+
+}  // namespace support

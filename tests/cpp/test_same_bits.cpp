@@ -1,0 +1,114 @@
+// The same seed gives the same bits, whatever path the work takes.
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "catch_shim.hpp"
+#include "stillwood/model/format.hpp"
+#include "stillwood/predict/predict.hpp"
+#include "stillwood/simd/best_cuts.hpp"
+#include "support.hpp"
+
+using namespace stillwood;
+using support::Problem;
+
+TEST_CASE("at every level, the kernels grow the very trees that the plain search grows") {
+  const char* learner = GENERATE("random_forest", "extra_trees");
+  const std::size_t n_classes = GENERATE(0, 2, 5);
+  const int weighting = GENERATE(0, 1, 2);
+  const bool awkward = GENERATE(false, true);
+  const TextMap limits =
+      GENERATE(TextMap{}, TextMap{{"min_samples_leaf", "3"}, {"max_features", "5"}},
+               TextMap{{"min_weight_fraction_leaf", "0.02"}, {"bootstrap", "false"}});
+  const Problem problem(n_classes + weighting, 700, n_classes, awkward, weighting);
+  Options options = problem.options(learner, limits);
+  options.n_estimators = 2;
+  CAPTURE(learner, n_classes, weighting, awkward, limits.size());
+  const std::string plain = support::grown_bytes(options, problem.data(), true);
+  support::at_each_level(
+      [&] { REQUIRE((support::grown_bytes(options, problem.data(), false) == plain)); });
+}
+
+TEST_CASE("ranks of 32 bits give the plain search's tree too") {
+  const Problem problem(1, 70000, 2);
+  const Options options =
+      problem.options("decision_tree", {{"max_depth", "3"}, {"max_features", "3"}});
+  CHECK((support::grown_bytes(options, problem.data(), false) ==
+         support::grown_bytes(options, problem.data(), true)));
+}
+
+TEST_CASE("every sorting network sorts") {
+  for (std::size_t size = 2; size <= detail::network_rows; ++size) {
+    std::vector<std::size_t> values(detail::SortingNetworks::padded(size), SIZE_MAX);
+    for (std::size_t i = 0; i < size; ++i) values[i] = (i * 7919 + size * 31) % 263;
+    for (const auto& pair : detail::SortingNetworks::of(size)) {
+      if (values[pair.low] > values[pair.high]) std::swap(values[pair.low], values[pair.high]);
+    }
+    REQUIRE(std::is_sorted(values.begin(), values.end()));
+  }
+}
+
+TEST_CASE("threads and levels change neither a model nor its predictions") {
+  const char* learner = GENERATE("decision_tree", "random_forest", "extra_trees", "soft_forest");
+  const std::size_t n_classes = GENERATE(0, 3);
+  const Problem problem(3, 400, n_classes, true, 2);
+  Options options = problem.options(learner, {{"noise_level", "auto"}});
+  if (options.learner == Learner::decision_tree) options.pruning = automatic;
+  const Model first = support::fit(options, problem.data());
+  const std::vector<double> expected = predict(first, problem.table());
+  options.n_jobs = 3;
+  support::at_each_level([&] {
+    const Model model = support::fit(options, problem.data());
+    REQUIRE((to_bytes(model) == to_bytes(first)));
+    std::vector<double> values(expected.size());
+    predict(model, problem.table(), values, {3, {}});
+    REQUIRE(values == expected);
+  });
+}
+
+TEST_CASE("one row, a batch and the plain walk agree") {
+  const bool awkward = GENERATE(false, true);
+  const char* learner = GENERATE("random_forest", "soft_forest");
+  const char* level = GENERATE("0", "0.3");
+  const Problem problem(4, 300, 3, awkward);
+  const Model model = support::fit(
+      problem.options(learner,
+                      {{"n_estimators", "70"}, {"min_samples_leaf", "2"}, {"noise_level", level}}),
+      problem.data());
+  const std::vector<double> batch = predict(model, problem.table());
+  detail::Block block;
+  block.load(model, problem.table(), 0, 300);
+  detail::CrispWalker walker;
+  const NodeRef* leaves = walker.leaves(model.tree(5), block);
+  for (std::size_t i = 0; i < 300; ++i) {
+    REQUIRE(leaf_index(leaves[i]) == detail::leaf_of(model.tree(5), block.row(i)));
+    REQUIRE(predict(model, problem.table().slice(i, 1)) ==
+            std::vector<double>(&batch[3 * i], &batch[3 * i] + 3));
+  }
+}
+
+TEST_CASE("best-first growth with room for every leaf gives the depth-first tree") {
+  const char* learner = GENERATE("random_forest", "extra_trees");
+  const Problem problem(5, 300, 3, true);
+  CHECK((support::grown_bytes(problem.options(learner), problem.data(), false) ==
+         support::grown_bytes(problem.options(learner, {{"max_leaf_nodes", "1000"}}),
+                              problem.data(), false)));
+}
+
+TEST_CASE("many threads can predict with one model") {
+  const Problem problem(6, 200, 3, true);
+  const Model model =
+      support::fit(problem.options("extra_trees", {{"noise_level", "0.2"}}), problem.data());
+  const std::vector<double> expected = predict(model, problem.table());
+  std::vector<std::vector<double>> results(4, std::vector<double>(expected.size()));
+  std::vector<std::thread> threads;
+  threads.reserve(results.size());
+  for (std::vector<double>& result : results) {
+    threads.emplace_back([&] {
+      for (std::size_t i = 0; i < 200; ++i)
+        predict(model, problem.table().slice(i, 1), {&result[3 * i], 3});
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const std::vector<double>& result : results) CHECK(result == expected);
+}

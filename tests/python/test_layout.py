@@ -1,0 +1,45 @@
+"""The rules of the source tree."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+HEADERS = ROOT / "include" / "stillwood"
+LAYERS = ["core", "simd", "series", "model", "predict", "split", "learn", "variance"]
+
+
+def test_a_folder_includes_only_those_above_it():
+    folders = {path.name for path in HEADERS.iterdir() if path.is_dir()}
+    assert folders <= {*LAYERS, "c"}
+    for rank, layer in enumerate(LAYERS):
+        for path in (HEADERS / layer).glob("*"):
+            included = set(re.findall(r'"stillwood/(\w+)/', path.read_text()))
+            assert included <= set(LAYERS[: rank + 1]), path
+
+
+def test_vector_code_lives_in_simd_alone():
+    for path in HEADERS.rglob("*.*"):
+        if path.parent.name != "simd":
+            assert not re.search(r"intrin\.h|vector_size|_mm\d*_", path.read_text()), path
+
+
+def test_the_c_librarys_elementary_functions_reach_no_model():
+    for path in HEADERS.rglob("*.*"):
+        assert not re.search(r"std::(log|log2|exp|pow|erfc?|sin|cos)\(", path.read_text()), path
+
+
+@pytest.mark.skipif(not shutil.which("nm"), reason="needs nm")
+def test_libstillwood_exports_its_api_and_nothing_else(program):
+    library = Path(program("roundtrip_c")).parents[1] / "cpp" / "libstillwood.so"
+    if not library.exists():
+        pytest.skip("no ELF library was built")
+    listed = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True)
+    declarations = "".join(path.read_text() for path in (HEADERS / "c").glob("*.h"))
+    declared = set(
+        re.findall(r"^STILLWOOD_API[^;(]*?(stillwood_\w+)\(", declarations, re.MULTILINE)
+    )
+    assert {line.split()[-1] for line in listed.stdout.splitlines()} == declared
