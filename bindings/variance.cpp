@@ -61,12 +61,13 @@ void bind_study(py::module_& module) {
 }
 
 void bind_moments(py::module_& module) {
-  py::class_<Moments>(module, "Moments")
+  py::class_<PredictionMoments>(module, "PredictionMoments")
       .def(py::init<std::size_t, std::size_t>(), "rows"_a, "width"_a)
-      .def("add", [](Moments& moments, py::array predictions,
+      .def("add", [](PredictionMoments& moments, py::array predictions,
                      double weight) { moments.add(table_of(predictions), weight); })
-      .def("means", [](const Moments& moments) { return array_of(moments.means()); })
-      .def("variances", [](const Moments& moments) { return array_of(moments.variances()); });
+      .def("means", [](const PredictionMoments& moments) { return array_of(moments.means()); })
+      .def("variances",
+           [](const PredictionMoments& moments) { return array_of(moments.variances()); });
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ struct stillwood_study {
 };
 
 struct stillwood_moments {
-  Moments moments;
+  PredictionMoments moments;
 };
 
 namespace {
@@ -137,7 +137,7 @@ stillwood_status stillwood_study_difference(const stillwood_study* study,
 }
 
 stillwood_status stillwood_moments_create(size_t rows, size_t width, stillwood_moments** moments) {
-  return create(moments, "moments", [&] { return Moments(rows, width); });
+  return create(moments, "moments", [&] { return PredictionMoments(rows, width); });
 }
 
 void stillwood_moments_free(stillwood_moments* moments) { delete moments; }

@@ -37,9 +37,9 @@ inline void check_finite(const Table& values, std::size_t rows, std::size_t widt
 
 }  // namespace detail
 
-class Moments {
+class PredictionMoments {
  public:
-  Moments(std::size_t rows, std::size_t width)
+  PredictionMoments(std::size_t rows, std::size_t width)
       : width_(width), means_(detail::cell_count(rows, width)), scatters_(rows) {}
 
   /// Takes in one model's predictions. A refused call changes nothing.

@@ -185,7 +185,7 @@ class Study {
   detail::ValueTally values_;
   std::vector<double> error_rates_;
   std::vector<double> squared_errors_;
-  std::optional<Moments> same_sample_;
+  std::optional<PredictionMoments> same_sample_;
   double variance_within_ = 0;  ///< Summed over the samples.
 };
 

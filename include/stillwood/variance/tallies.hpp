@@ -89,11 +89,11 @@ class ValueTally {
   }
 
   std::size_t n_batches() const { return batches_.size(); }
-  const Moments& all() const { return all_; }
+  const PredictionMoments& all() const { return all_; }
 
   std::vector<Terms<double>> terms(const TestSet& test, Decomposition /*kind*/,
                                    std::optional<std::size_t> without) const {
-    const Moments* const out = without ? &batches_[*without] : nullptr;
+    const PredictionMoments* const out = without ? &batches_[*without] : nullptr;
     const double n_models = all_.weight() - (out != nullptr ? out->weight() : 0);
     std::vector<Terms<double>> terms(test.rows());
     std::vector<double> mean;
@@ -115,8 +115,8 @@ class ValueTally {
   }
 
  private:
-  Moments all_;
-  std::vector<Moments> batches_;
+  PredictionMoments all_;
+  std::vector<PredictionMoments> batches_;
 };
 
 }  // namespace stillwood::detail

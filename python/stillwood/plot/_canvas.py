@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-try:
-    from matplotlib import colormaps
-except ImportError:
-    raise ImportError("stillwood.plot needs matplotlib: pip install 'stillwood[plot]'") from None
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb

@@ -46,7 +46,7 @@ def ambiguity(ensemble: Any, X: Any) -> Floats:
 
 
 def _of_core_model(model: _core.Model, x: Any) -> Floats:
-    moments = _core.variance.Moments(len(x), model.width)
+    moments = _core.variance.PredictionMoments(len(x), model.width)
     for tree, weight in enumerate(model.tree_weights or [1.0] * model.n_trees):
         values = model.member(tree).predict(x)
         moments.add(one_hot(values.argmax(1), model.width) if model.hard_voting else values, weight)
@@ -65,7 +65,7 @@ def _of_estimators(ensemble: Any, X: Any) -> Floats:
         raise refusal
     whole = outputs(getattr(ensemble, method)(X))
     weights = getattr(ensemble, "weights", None)
-    moments = _core.variance.Moments(*whole.shape)
+    moments = _core.variance.PredictionMoments(*whole.shape)
     for m, member in enumerate(members):
         seen = (
             X if hasattr(member, "feature_names_in_") or not hasattr(X, "columns") else X.to_numpy()

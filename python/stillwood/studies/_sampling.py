@@ -9,7 +9,8 @@ import numpy as np
 from stillwood import _options
 from stillwood._typing import Integers, Labels, Seed
 
-_SPLIT, _SAMPLE, _MODEL, _POOL_MODEL = range(4)
+# Not from 0: that stream is the one of default_rng(seed), which may have made the data.
+_SPLIT, _SAMPLE, _MODEL, _POOL_MODEL = range(1, 5)
 
 
 def check_count(value: Any, name: str, least: int) -> int:
