@@ -1,0 +1,84 @@
+"""Export to the form that shap's TreeExplainer reads."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from stillwood import _core
+from stillwood.export._ranges import without_categories
+from stillwood.export._trees import PlainTree, crisp_model, float_type, plain_trees
+
+#: Given background data, shap numbers a tree's nodes in 16 bits.
+_MOST_EXPANDED_NODES = 2**15 - 1
+
+
+class _Trees(list[dict[str, Any]]):
+    """Hands out copies of the weights, which an explainer with background data overwrites."""
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for tree in super().__iter__():
+            yield tree | {"node_sample_weight": tree["node_sample_weight"].copy()}
+
+
+def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
+    """What ``shap.TreeExplainer`` takes to explain a crisp model's probabilities or outputs.
+
+    Parameters
+    ----------
+    model : fitted Stillwood tree or ensemble
+        Soft, calibrated and oblique models, and those of series, are refused. shap has no category
+        sets, so each becomes thresholds over copies of its subtrees. A tree that would thus pass
+        32,767 nodes is refused.
+    dtype : float64 or float32, default=float64
+        The type of the data that will be explained; see `encode`. Choose float32 if the explainer
+        gets background data: shap then compares with float32 thresholds, and a row that lies on a
+        float64 threshold could take the wrong branch.
+
+    Examples
+    --------
+    >>> import shap
+    >>> from sklearn.datasets import load_wine
+    >>> from stillwood import RandomForestClassifier, export
+    >>> X, y = load_wine(return_X_y=True)
+    >>> forest = RandomForestClassifier(10).fit(X, y)
+    >>> shap.TreeExplainer(export.to_shap(forest)).shap_values(X).shape
+    (178, 13, 3)
+    """
+    core, chosen = crisp_model(model), float_type(dtype)
+    classifies = core.task == "classification"
+    return {
+        "trees": _Trees(_arrays(_numeric(tree, core), core) for tree in plain_trees(core, chosen)),
+        "input_dtype": chosen.type,
+        "internal_dtype": np.float64,
+        "tree_output": "probability" if classifies else "raw_value",
+        "objective": "binary_crossentropy" if classifies else "squared_error",
+        "base_offset": 0.0,
+    }
+
+
+def _numeric(tree: PlainTree, model: _core.Model) -> PlainTree:
+    if not tree.categories:
+        return tree
+    n_codes = {feature: len(names) for feature, names in model.categorical.items() if names}
+    expanded = without_categories(tree, n_codes, _MOST_EXPANDED_NODES)
+    if expanded is None:
+        raise ValueError(
+            f"shap has no category sets, and a tree of {len(tree.left):,} nodes would need over "
+            f"{_MOST_EXPANDED_NODES:,} without them. Limit max_depth or max_leaf_nodes, or give "
+            "the model its categories as numbers."
+        )
+    return expanded
+
+
+def _arrays(tree: PlainTree, model: _core.Model) -> dict[str, Any]:
+    return {
+        "children_left": tree.left,
+        "children_right": tree.right,
+        "children_default": np.where(tree.missing_left, tree.left, tree.right),
+        "features": np.maximum(tree.feature, -1),
+        "thresholds": tree.threshold,
+        "values": tree.value / model.n_trees,  # shap adds its trees up.
+        "node_sample_weight": tree.weight,
+    }

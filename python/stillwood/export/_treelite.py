@@ -1,0 +1,99 @@
+"""Export to treelite, and so to the runtimes that read its models."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from stillwood import _core
+from stillwood.export._trees import PlainTree, crisp_model, float_type, plain_trees
+
+
+def to_treelite(model: Any, *, dtype: DTypeLike = np.float64) -> Any:
+    """A ``treelite.Model`` that predicts a crisp model's probabilities or outputs.
+
+    Parameters
+    ----------
+    model : fitted Stillwood tree or ensemble
+        Soft, calibrated and oblique models, and those of series, are refused.
+    dtype : float64 or float32, default=float64
+        The type of the data that it will be given; see `encode`. With float32, thresholds are
+        rounded down, so that every float32 row still reaches the same leaves.
+
+    Examples
+    --------
+    >>> import treelite
+    >>> from sklearn.datasets import load_wine
+    >>> from stillwood import RandomForestClassifier, export
+    >>> X, y = load_wine(return_X_y=True)
+    >>> forest = RandomForestClassifier(10).fit(X, y)
+    >>> treelite.gtil.predict(export.to_treelite(forest), X).shape
+    (178, 1, 3)
+    """
+    core, chosen = crisp_model(model), float_type(dtype)
+    builder = _builder(core, chosen.name)
+    for tree in plain_trees(core, chosen):
+        if np.abs(tree.value).max() > np.finfo(chosen).max:
+            raise ValueError(f"the model's outputs are too large for {chosen}")
+        builder.start_tree()
+        for node in range(len(tree.left)):
+            builder.start_node(node)
+            _describe_node(builder, tree, node)
+            builder.end_node()
+        builder.end_tree()
+    return builder.commit()
+
+
+def _builder(model: _core.Model, type_name: str) -> Any:
+    try:
+        from treelite import model_builder
+    except ImportError:
+        raise ImportError("to_treelite needs treelite: pip install 'stillwood[export]'") from None
+    # To treelite, a single class's probability is one more regression output.
+    has_classes = model.task == "classification" and model.width > 1
+    n_targets, n_classes = (1, model.width) if has_classes else (model.width, 1)
+    return model_builder.ModelBuilder(
+        threshold_type=type_name,
+        leaf_output_type=type_name,
+        metadata=model_builder.Metadata(
+            num_feature=model.n_features,
+            task_type="kMultiClf" if has_classes else "kRegressor",
+            average_tree_output=True,
+            num_target=n_targets,
+            num_class=[n_classes] * n_targets,
+            leaf_vector_shape=(n_targets, n_classes),
+        ),
+        # An index of -1 says that a tree speaks for all targets, or all classes.
+        tree_annotation=model_builder.TreeAnnotation(
+            num_tree=model.n_trees,
+            target_id=[-1 if n_targets > 1 else 0] * model.n_trees,
+            class_id=[-1 if n_classes > 1 else 0] * model.n_trees,
+        ),
+        postprocessor=model_builder.PostProcessorFunc(
+            "identity_multiclass" if has_classes else "identity"
+        ),
+        base_scores=[0.0] * model.width,
+    )
+
+
+def _describe_node(builder: Any, tree: PlainTree, node: int) -> None:
+    feature, missing_left = int(tree.feature[node]), bool(tree.missing_left[node])
+    branches = {
+        "default_left": missing_left,
+        "left_child_key": int(tree.left[node]),
+        "right_child_key": int(tree.right[node]),
+    }
+    if feature < 0:
+        values = tree.value[node].tolist()
+        builder.leaf(values if len(values) > 1 else values[0])
+    elif node in tree.categories:
+        builder.categorical_test(
+            feature,
+            category_list=tree.categories[node],
+            category_list_right_child=missing_left,
+            **branches,
+        )
+    else:
+        builder.numerical_test(feature, float(tree.threshold[node]), opname="<=", **branches)
+    builder.data_count(int(tree.rows[node]))
+    builder.sum_hess(float(tree.weight[node]))
