@@ -1,0 +1,5 @@
+"""Growing a forest on a ``dask.distributed`` cluster."""
+
+from stillwood.distributed._fit import fit
+
+__all__ = ["fit"]

@@ -1,0 +1,188 @@
+"""Fits and studies on a real cluster of worker processes, on loopback."""
+
+import os
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import stillwood
+from sklearn.base import clone
+from stillwood import ExtraTreesRegressor, RandomForestClassifier
+from stillwood.datasets import make_friedman, make_waveform
+
+distributed = pytest.importorskip("distributed")
+da = pytest.importorskip("dask.array")
+dd = pytest.importorskip("dask.dataframe")
+
+X, y = make_waveform(1200, random_state=0)
+X_test, y_test = make_waveform(1000, random_state=1)
+BY_CLASS = np.argsort(y, kind="stable")
+
+
+@pytest.fixture(scope="module")
+def client():
+    workers = {"n_workers": 2, "threads_per_worker": 1, "processes": True}
+    addresses = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    # Even without a dashboard, the scheduler answers health checks on a port of its own.
+    addresses["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(**workers, **addresses, silence_logs=50) as cluster,
+        distributed.Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+def saved(model, folder):
+    model.save(folder / "model.stillwood")
+    return (folder / "model.stillwood").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "forest",
+    [
+        RandomForestClassifier(13, oob_score=True, class_weight={0: 1, 1: 2, 2: 3}),
+        RandomForestClassifier(3, fixed_structure=True, voting="hard"),
+        RandomForestClassifier(7, noise_level="auto", soft_cutoff=0.1, perturbation="wagging"),
+        stillwood.ExtraTreesClassifier(1, splitter="gaussian", noise_level=0.3),
+        ExtraTreesRegressor(9, n_jobs=2),
+    ],
+)
+def test_data_in_memory_gives_the_very_model_of_a_local_fit(client, forest, tmp_path):
+    frame = pd.DataFrame(X[:300]).add_prefix("x").assign(kind=np.array(list("abc"))[y[300:600]])
+    weights = np.arange(300) % 4
+    local, remote = (clone(forest).set_params(random_state=5) for _ in range(2))
+    local.fit(frame, y[:300], weights)
+    assert stillwood.distributed.fit(remote, frame, y[:300], weights, client=client) is remote
+    assert saved(remote, tmp_path) == saved(local, tmp_path)
+
+
+def test_a_warm_start_and_a_validation_set_work_as_they_do_locally(client, tmp_path):
+    forest = RandomForestClassifier(3, warm_start=True, noise_level="auto")
+    held_out = {"X_val": X_test[:200], "y_val": y_test[:200]}
+    stillwood.distributed.fit(forest, X, y, client=client, **held_out)
+    local = clone(forest).set_params(n_estimators=8, random_state=forest._model.seed)
+    stillwood.distributed.fit(forest.set_params(n_estimators=8), X, y, client=client, **held_out)
+    assert np.array_equal(forest.predict_proba(X), local.fit(X, y, **held_out).predict_proba(X))
+
+
+def test_an_array_sorted_by_class_gives_a_sound_forest(client):
+    forest = RandomForestClassifier(40, random_state=0)
+    lazy = da.from_array(X[BY_CLASS], chunks=(200, 7)), da.from_array(y[BY_CLASS], chunks=170)
+    stillwood.distributed.fit(forest, *lazy, client=client)
+    assert len(forest.estimators_) == 40
+    assert forest.score(X_test, y_test) > clone(forest).fit(X, y).score(X_test, y_test) - 0.03
+
+
+def test_every_row_is_in_one_shard_and_every_shard_has_its_share_of_each_class(client):
+    trees = stillwood.ExtraTreesClassifier(6, random_state=0)
+    stillwood.distributed.fit(
+        trees, da.from_array(X[BY_CLASS], (200, -1)), y[BY_CLASS], client=client
+    )
+    roots = np.array([tree.tree_.value[0, 0] * 200 for tree in trees.estimators_])
+    assert np.abs(roots - np.bincount(y) / 6).max() < 1
+    assert roots.sum(axis=0) == pytest.approx(np.bincount(y))
+    # A fully grown tree is right on its own rows.
+    assert np.any([tree.predict(X) == y for tree in trees.estimators_], axis=0).all()
+
+
+def test_classes_and_categories_are_aligned_across_a_frame(client):
+    towns = np.repeat(["west", "east", "north", None, "south"], 60)
+    frame = pd.DataFrame({"town": towns, "noise": X[:300, 0], "floor": np.repeat([10, 9, 2], 100)})
+    frame["label"] = frame["town"].fillna("nowhere").str.upper()
+    lazy = dd.from_pandas(frame, npartitions=10)
+    lazy = lazy.map_partitions(
+        lambda part: part[part.index >= 30]
+    )  # Leaves the first partition empty.
+    forest = RandomForestClassifier(18, categorical_features=["town", "floor"], max_features=None)
+    stillwood.distributed.fit(forest, lazy.drop(columns="label"), lazy["label"], client=client)
+    features = frame.drop(columns="label")
+    local = clone(forest).fit(features, frame["label"])
+    assert forest.classes_.tolist() == local.classes_.tolist()
+    assert forest.categories_ == local.categories_
+    assert forest.feature_names_in_.tolist() == ["town", "noise", "floor"]
+    assert forest.score(features, frame["label"]) == 1
+
+
+def test_shards_take_weights_several_outputs_and_tuning(client):
+    x, target = make_friedman(1500, random_state=0)
+    spoiled = np.arange(1000) % 5 == 0
+    targets = np.c_[target, -target][:1000] + 1000 * spoiled[:, None]
+    lazy = [da.from_array(part, 125) for part in (x[:1000], targets, 1.0 - spoiled)]
+    forest = ExtraTreesRegressor(10, noise_level="auto", random_state=0)
+    stillwood.distributed.fit(forest, *lazy, client=client, n_shards=2)
+    assert {tree.tree_.n_node_samples[0] // 50 for tree in forest.estimators_} <= {7, 8}
+    assert forest.score(x[1000:], np.c_[target, -target][1000:]) > 0.7
+
+
+def test_more_shards_than_trees_is_worth_a_warning(client):
+    with pytest.warns(UserWarning, match="only 2 of 4 shards"):
+        forest = stillwood.distributed.fit(
+            stillwood.ExtraTreesClassifier(2), da.from_array(X, (300, -1)), y, client=client
+        )
+    assert [tree.tree_.n_node_samples[0] for tree in forest.estimators_] == [300, 300]
+
+
+def test_a_study_runs_on_the_dask_backend(client):
+    class Remote(stillwood.DecisionTreeClassifier):
+        def fit(self, X, y, **keywords):
+            distributed.get_worker()  # Raises anywhere but on a worker.
+            return super().fit(X, y, **keywords)
+
+    def study(tree, n_jobs):
+        return stillwood.bias_variance(tree, X, y, n_train=100, n_repeats=40, n_jobs=n_jobs).errors
+
+    with joblib.parallel_backend("dask", client=client):
+        errors = study(Remote(), -1)
+    assert np.array_equal(errors, study(stillwood.DecisionTreeClassifier(), 1))
+
+
+def test_bad_requests_are_refused_and_leave_the_forest_as_it_was(client):
+    forest = RandomForestClassifier(4).fit(X, y)
+    before, lazy = forest.predict_proba(X), da.from_array(X, (300, -1))
+
+    def refused(words, *data, estimator=forest, error=ValueError, **options):
+        with pytest.raises(error, match=words):
+            stillwood.distributed.fit(estimator, *data, **({"client": client} | options))
+
+    for name in ("DecisionTreeClassifier", "AdaBoostM1Classifier", "SoftForestClassifier"):
+        refused(f"got {name}", X, y, estimator=getattr(stillwood, name)(), error=TypeError)
+    refused("X has 1,200 rows, but y has 5", lazy, y[:5])
+    refused("n_shards must be", lazy, y, n_shards=0)
+    refused("n_shards applies only", X, y, n_shards=2)
+    refused("groups applies only", lazy, y, groups=y)
+    refused("oob_score applies only", lazy, y, estimator=RandomForestClassifier(oob_score=True))
+    refused("max_depth", X, y, estimator=RandomForestClassifier(max_depth=-1))
+    refused("infinit", np.where(X > 8, np.inf, X), y)
+    refused("infinit", da.where(lazy > 8, np.inf, lazy), y)
+    assert np.array_equal(forest.predict_proba(X), before)
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_worker_lost_in_the_middle_of_a_fit_changes_nothing(client, lazy, tmp_path):
+    class DiesOnce(distributed.WorkerPlugin):
+        """The first worker to start on a second batch of trees exits on the spot."""
+
+        name, started = "dies once", 0
+
+        def transition(self, key, start, finish, **_):
+            self.started += finish == "executing" and str(key).startswith("grow")
+            if self.started == 2:
+                try:
+                    (tmp_path / "died").touch(exist_ok=False)
+                except FileExistsError:
+                    return
+                os._exit(1)
+
+    def fit():
+        data = da.from_array(X, (200, -1)) if lazy else X
+        forest = RandomForestClassifier(24, random_state=0)
+        return saved(stillwood.distributed.fit(forest, data, y, client=client), tmp_path)
+
+    client.wait_for_workers(2)
+    undisturbed = fit()
+    client.register_plugin(DiesOnce())
+    assert fit() == undisturbed
+    assert (tmp_path / "died").exists()
+    client.wait_for_workers(2)
+    client.unregister_worker_plugin(DiesOnce.name)
