@@ -1,0 +1,57 @@
+"""Stillwood in a minute, on the breast cancer and digits data that scikit-learn ships."""
+
+from pathlib import Path
+
+import stillwood
+from sklearn import ensemble
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.model_selection import train_test_split
+
+
+def read_a_tree() -> None:
+    data = load_breast_cancer()
+    tree = stillwood.DecisionTreeClassifier(
+        threshold="averaged", pruning="auto", max_depth=3, random_state=0
+    )
+    tree.fit(data.data, data.target_names[data.target])
+    print("A pruned tree with stable thresholds, for breast cancer:\n")
+    print(stillwood.export_text(tree, feature_names=data.feature_names, precision=3))
+
+
+def main() -> None:
+    read_a_tree()
+
+    X, y = load_digits(return_X_y=True)
+    models = {
+        "tree": stillwood.DecisionTreeClassifier(),
+        "pruned, stable tree": stillwood.DecisionTreeClassifier(
+            threshold="aggregated", pruning="auto"
+        ),
+        "soft tree": stillwood.DecisionTreeClassifier(noise_level="auto"),
+        "AdaBoost.M1": stillwood.AdaBoostM1Classifier(),
+        "scikit-learn's forest": ensemble.RandomForestClassifier(),
+        "random forest": stillwood.RandomForestClassifier(),
+        "extra-trees": stillwood.ExtraTreesClassifier(),
+        "soft forest": stillwood.SoftForestClassifier(),
+    }
+    X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
+    print("Accuracy on held-out handwritten digits:\n")
+    for name, model in models.items():
+        model.set_params(random_state=0).fit(X_train, y_train)
+        print(f"{name:<22}{model.score(X_test, y_test):7.1%}")
+
+    print("\nIs the error bias or variance? Each model learns from the same small samples.\n")
+    comparison = stillwood.compare(models, X, y, n_train=300, n_repeats=20, n_jobs=1)
+    print(comparison)
+    try:
+        ax = stillwood.plot.comparison(comparison)
+    except ImportError:
+        print("\nInstall matplotlib to get this table as a picture.")
+        return
+    picture = Path("build" if Path("build").is_dir() else ".") / "comparison.png"
+    ax.figure.savefig(picture, dpi=110)
+    print(f"\nThe picture is in {picture}.")
+
+
+if __name__ == "__main__":
+    main()
