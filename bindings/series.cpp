@@ -1,7 +1,170 @@
-#include "convert.hpp"
+#include "series.hpp"
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "stillwood/learn/option_text.hpp"
+#include "stillwood/model/series_text.hpp"
+#include "stillwood/predict/series.hpp"
 
 namespace stillwood::python {
 
-void bind_series(py::module_& module) { module.def_submodule("series"); }
+Collection::Collection(const py::object& x) {
+  for (const py::handle item : x) {
+    auto array = item.cast<py::array>();
+    series.push_back(table_of(array));
+    arrays.push_back(std::move(array));
+  }
+}
+
+PatternParts parts_of(const Pattern& pattern) {
+  PatternParts parts;
+  for (const Pattern::Part& part : pattern.parts()) {
+    parts.emplace_back();
+    for (const Segment& segment : part) parts.back().emplace_back(segment.length, segment.level);
+  }
+  return parts;
+}
+
+namespace {
+
+Pattern pattern_of(const PatternParts& given) {
+  std::vector<Pattern::Part> parts;
+  for (const auto& part : given) {
+    parts.emplace_back();
+    for (const auto& [length, level] : part) parts.back().push_back({length, level});
+  }
+  return Pattern(std::move(parts));
+}
+
+py::list resample_all(const py::object& x, std::size_t n_channels,
+                      std::optional<std::size_t> points, const std::string& method) {
+  Resampling resampling{points};
+  detail::require(detail::read_option(method, resampling.method),
+                  "method must be interpolate or mean; got '", method, "'");
+  detail::check_resampling(resampling);
+  const Collection collection(x);
+  py::list all;
+  detail::Signal signal;
+  for (std::size_t i = 0; i < collection.series.size(); ++i) {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    signal.load(collection.series[i], n_channels, resampling, {"X", i});
+    py::array_t<double> array = matrix<double>(n_channels, signal.length());
+    std::copy(signal.values().begin(), signal.values().end(), array.mutable_data());
+    all.append(array);
+  }
+  return all;
+}
+
+void bind_signals(py::module_& module) {
+  module.def("resample", &resample_all, "x"_a, "n_channels"_a, "points"_a, "method"_a);
+  module.def(
+      "piecewise_constant",
+      [](py::array series, std::optional<std::size_t> n_segments, std::size_t max_segments) {
+        const Table table = table_of(series);
+        const Progress progress = progress_of(py::none());
+        const auto segments = without_gil(
+            [&] { return piecewise_constant(table, {n_segments, max_segments}, progress); });
+        return parts_of(Pattern({segments}))[0];
+      },
+      "series"_a, "n_segments"_a, "max_segments"_a);
+  module.def(
+      "segments_of",
+      [](const std::vector<std::vector<double>>& samples) {
+        return parts_of(Pattern::of_samples(samples));
+      },
+      "samples"_a);
+  module.def(
+      "describe", [](const PatternParts& parts) { return describe(pattern_of(parts)); }, "parts"_a);
+  module.def(
+      "match",
+      [](const PatternParts& parts, py::array series) {
+        const Table table = table_of(series);
+        const Progress progress = progress_of(py::none());
+        const Match match = without_gil([&] { return pattern_of(parts).match(table, progress); });
+        return py::make_tuple(match.distance, match.starts);
+      },
+      "parts"_a, "series"_a);
+}
+
+py::array_t<double> predict_all(const Model& model, const py::object& x, int n_jobs,
+                                const py::object& report) {
+  const Collection collection(x);
+  py::array_t<double> out = matrix<double>(collection.series.size(), model.width());
+  const Span<double> values = output_of(out);
+  const Execution execution{n_jobs, progress_of(report)};
+  without_gil([&] { predict_series(model, collection.series, values, execution); });
+  return out;
+}
+
+py::tuple path_of(const Model& model, py::array series) {
+  const Table table = table_of(series);
+  const Progress progress = progress_of(py::none());
+  const MatchPath path = without_gil([&] { return match_path(model, table, progress); });
+  py::list steps;
+  for (const PathStep& step : path.steps) {
+    steps.append(py::make_tuple(step.node, step.feature, step.match.distance, step.match.starts,
+                                step.threshold, step.found));
+  }
+  return py::make_tuple(steps, path.leaf);
+}
+
+/// The GIL does not guard a stream while it works.
+struct BoundStream {
+  BoundStream(const Model& model, std::optional<std::size_t> memory) : stream(model, memory) {}
+
+  py::array_t<double> update(py::array samples) {
+    const Table table = table_of(samples);
+    py::array_t<double> out = matrix<double>(table.columns(), stream.model().width());
+    const Span<double> values = output_of(out);
+    const Progress progress = progress_of(py::none());
+    without_gil([&] {
+      const std::lock_guard lock(mutex);
+      stream.update(table, values, progress);
+    });
+    return out;
+  }
+
+  SeriesStream stream;
+  std::mutex mutex;
+};
+
+void bind_models(py::module_& module) {
+  module.def("predict", &predict_all, "model"_a, "x"_a, "n_jobs"_a, "report"_a);
+  module.def("match_path", &path_of, "model"_a, "series"_a);
+  module.def(
+      "layout",
+      [](const Model& model) {
+        const SeriesParts& parts = detail::series_parts(model);
+        return py::dict("n_channels"_a = parts.n_channels, "channel_names"_a = parts.channel_names,
+                        "min_length"_a = parts.min_length, "points"_a = parts.resampling.points,
+                        "method"_a = detail::option_text(parts.resampling.method));
+      },
+      "model"_a);
+  module.def(
+      "patterns",
+      [](const Model& model) {
+        py::list patterns;
+        for (const PatternTest& test : detail::series_parts(model).patterns) {
+          patterns.append(py::make_tuple(test.channel, parts_of(test.pattern)));
+        }
+        return patterns;
+      },
+      "model"_a);
+  py::class_<BoundStream>(module, "Stream")
+      .def(py::init<const Model&, std::optional<std::size_t>>(), "model"_a, "memory"_a)
+      .def("update", &BoundStream::update, "samples"_a);
+}
+
+}  // namespace
+
+void bind_series(py::module_& module) {
+  py::module_ series = module.def_submodule("series");
+  bind_signals(series);
+  bind_models(series);
+  bind_series_fit(series);
+}
 
 }  // namespace stillwood::python

@@ -1,10 +1,166 @@
-/* Time series. */
+/* Time series. See docs/series-reference.md.
+ *
+ * One series is a stillwood_table with a row per channel and a column per instant, so strides give
+ * any layout and each series has its own length. NaN at the end of all channels is padding; any
+ * other NaN is a gap, which a straight line bridges. */
 #ifndef STILLWOOD_C_SERIES_H
 #define STILLWOOD_C_SERIES_H
 
 #include "stillwood/c/base.h"
+#include "stillwood/c/fit.h"
 
 STILLWOOD_BEGIN_C
+
+/* A series as a model sees it, one channel after another. `method` is "interpolate" or "mean".
+ * With 0 points the series only loses its padding and gaps. */
+STILLWOOD_API stillwood_status stillwood_resample(const stillwood_table* series, size_t points,
+                                                  const char* method, double* out, size_t capacity,
+                                                  size_t* size);
+
+/* A constant piece of a pattern. Parts are numbered from 0, and their segments come in order. */
+typedef struct stillwood_segment {
+  size_t part;
+  size_t length;
+  double level;
+} stillwood_segment;
+
+/* A piecewise constant model of one channel. With 0 segments the even/odd rule chooses. */
+STILLWOOD_API stillwood_status stillwood_piecewise_constant(const stillwood_table* series,
+                                                            size_t n_segments,
+                                                            stillwood_segment* out, size_t capacity,
+                                                            size_t* size);
+
+/* The best placement of a pattern in one channel: its sum of squares, and each part's start. */
+STILLWOOD_API stillwood_status stillwood_pattern_match(const stillwood_segment* pattern,
+                                                       size_t n_segments,
+                                                       const stillwood_table* series,
+                                                       double* distance, size_t* starts,
+                                                       size_t capacity);
+
+/* Training series. Names and views are copied; numbers are not, and must outlive their use. */
+typedef struct stillwood_series_dataset stillwood_series_dataset;
+
+STILLWOOD_API stillwood_status stillwood_series_dataset_create(const stillwood_table* series,
+                                                               size_t size,
+                                                               stillwood_series_dataset** dataset);
+STILLWOOD_API void stillwood_series_dataset_free(stillwood_series_dataset* dataset);
+
+/* As for a stillwood_dataset, with one item per series. */
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_labels(
+    stillwood_series_dataset* dataset, const int32_t* labels, size_t size);
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_targets(
+    stillwood_series_dataset* dataset, const stillwood_table* targets);
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_weights(
+    stillwood_series_dataset* dataset, const double* weights, size_t size);
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_groups(
+    stillwood_series_dataset* dataset, const int64_t* groups, size_t size);
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_class_names(
+    stillwood_series_dataset* dataset, const char* const* names, size_t size);
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_channel_names(
+    stillwood_series_dataset* dataset, const char* const* names, size_t size);
+
+/* What a fit can use besides. A null pointer, like all zeros, means none of it. */
+typedef struct stillwood_series_extras {
+  const stillwood_series_dataset* validation; /* Judges each "auto" in place of internal folds. */
+  stillwood_progress progress;
+  void* context;
+} stillwood_series_extras;
+
+/* The learner is "pattern_forest", "pattern_tree" or "segment_and_combine". */
+STILLWOOD_API stillwood_status stillwood_fit_series(const stillwood_options* options,
+                                                    const stillwood_series_dataset* dataset,
+                                                    const stillwood_series_extras* extras,
+                                                    stillwood_model** model);
+
+/* Writes the model's width of values per series. One series, with no callback, starts no thread
+ * and allocates only until the calling thread's scratch space has grown. */
+STILLWOOD_API stillwood_status stillwood_predict_series(const stillwood_model* model,
+                                                        const stillwood_table* series, size_t size,
+                                                        const stillwood_execution* execution,
+                                                        double* out, size_t capacity);
+STILLWOOD_API stillwood_status stillwood_predict_series_classes(
+    const stillwood_model* model, const stillwood_table* series, size_t size,
+    const stillwood_execution* execution, int32_t* out, size_t capacity);
+
+typedef struct stillwood_series_info {
+  size_t n_channels; /* 0, like the rest, for a model of tables. */
+  size_t
+      min_length;  /* The shortest series that is predicted; in segment and combine, the window. */
+  size_t resample; /* The points that every series is brought to, or 0. */
+} stillwood_series_info;
+
+STILLWOOD_API stillwood_status stillwood_model_describe_series(const stillwood_model* model,
+                                                               stillwood_series_info* info);
+/* Null if the channels have no names. */
+STILLWOOD_API stillwood_status stillwood_model_channel_name(const stillwood_model* model,
+                                                            size_t channel, const char** name);
+
+/* The pattern behind a feature of a pattern tree, and the channel that it is sought in. */
+STILLWOOD_API stillwood_status stillwood_model_pattern(const stillwood_model* model, size_t feature,
+                                                       size_t* channel, stillwood_segment* out,
+                                                       size_t capacity, size_t* size);
+
+/* One part of one pattern on a series' way down a pattern tree. */
+typedef struct stillwood_path_step {
+  size_t node;
+  size_t feature;
+  size_t part;
+  size_t start;    /* SIZE_MAX if the pattern is longer than the series. */
+  double distance; /* Of the whole pattern. The series goes left if it is at most the threshold. */
+  double threshold;
+} stillwood_path_step;
+
+STILLWOOD_API stillwood_status stillwood_match_path(const stillwood_model* model,
+                                                    const stillwood_table* series,
+                                                    stillwood_path_step* out, size_t capacity,
+                                                    size_t* size);
+
+typedef struct stillwood_class_description {
+  size_t label;
+  size_t channel;
+  size_t source;     /* The series that the pattern was cut from. */
+  size_t n_segments; /* Its segments follow those of the description before it. */
+  double threshold;
+  double recall;
+  double precision;
+} stillwood_class_description;
+
+/* One pattern per class, under the options of a "pattern_tree". `out` needs room for every class,
+ * and `segments` for that many times n_segments or, if that is "auto", max_segments. */
+STILLWOOD_API stillwood_status stillwood_describe_classes(
+    const stillwood_options* options, const stillwood_series_dataset* dataset,
+    const stillwood_execution* execution, stillwood_class_description* out, size_t capacity,
+    size_t* size, stillwood_segment* segments, size_t segment_capacity);
+
+typedef struct stillwood_prototype {
+  size_t node;
+  size_t label;     /* The commonest class of the leaf's windows. */
+  size_t n_windows; /* Those that reach the leaf. */
+  size_t n_of_class;
+} stillwood_prototype;
+
+/* The up to `capacity` leaves of one tree of segment and combine that get the most windows. For
+ * each, `values` receives the mean window and then its standard deviation, one channel after
+ * another: twice the model's n_features values. */
+STILLWOOD_API stillwood_status stillwood_leaf_prototypes(const stillwood_model* model, size_t tree,
+                                                         const stillwood_series_dataset* dataset,
+                                                         const stillwood_execution* execution,
+                                                         stillwood_prototype* out, size_t capacity,
+                                                         size_t* size, double* values,
+                                                         size_t value_capacity);
+
+/* Segment and combine over a recording that comes in pieces. Use one from one thread at a time. */
+typedef struct stillwood_stream stillwood_stream;
+
+/* Each result is the mean over the last `memory` windows, or with 0 over all so far. The stream
+ * may outlive the model's handle. */
+STILLWOOD_API stillwood_status stillwood_stream_create(const stillwood_model* model, size_t memory,
+                                                       stillwood_stream** stream);
+STILLWOOD_API void stillwood_stream_free(stillwood_stream* stream);
+/* Writes the class probabilities at each new instant; NaN until one window is full. */
+STILLWOOD_API stillwood_status stillwood_stream_update(stillwood_stream* stream,
+                                                       const stillwood_table* samples, double* out,
+                                                       size_t capacity);
 
 STILLWOOD_END_C
 

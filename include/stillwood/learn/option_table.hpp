@@ -43,7 +43,11 @@ void for_each_option(O& o, Visit visit) {
   const bool boosted = o.learner == Learner::adaboost_m1;
   const bool soft = o.learner == Learner::soft_forest;
   const bool forest = bagged || extra;
-  const bool classic = tree || forest;  // These have scikit-learn's size limits.
+  const bool series = takes_series(o.learner);
+  const bool windows = o.learner == Learner::segment_and_combine;
+  const bool patterns = o.learner == Learner::pattern_tree;
+  const bool single = tree || patterns;
+  const bool classic = single || forest;  // These have scikit-learn's size limits.
   const auto option = [&](std::string_view name, auto& field, bool applies, bool in_range,
                           const std::string& accepted) {
     visit(OptionEntry{name, applies, in_range, accepted}, field);
@@ -56,46 +60,48 @@ void for_each_option(O& o, Visit visit) {
            most == largest ? "a finite number of at least 0" : concat("a number from 0 to ", most));
   };
 
-  option("criterion", o.criterion, !soft, classes != (o.criterion == Criterion::squared_error),
+  option("criterion", o.criterion, !soft && !windows,
+         classes != (o.criterion == Criterion::squared_error),
          classes ? "one of gini, entropy, normalized_entropy, gain_ratio, kolmogorov_smirnov, "
                    "misclassification for classification"
                  : "squared_error for regression");
   option("splitter", o.splitter, tree || extra, !extra || o.splitter != SplitterKind::best,
          tree ? "one of best, random, gaussian" : "uniform or gaussian");
-  option("max_features", o.max_features, classic || soft, amount_ok(o.max_features.amount, 1),
+  option("max_features", o.max_features, !boosted && !windows && !patterns,
+         amount_ok(o.max_features.amount, 1),
          "sqrt, log2, none, a count of at least 1 or a fraction in (0, 1]");
   number("min_score", o.min_score, extra, 1);
-  choice("threshold", o.threshold, tree);
+  choice("threshold", o.threshold, single);
   const double strongest = o.threshold == ThresholdRule::averaged ? largest : 1;
-  option("threshold_strength", o.threshold_strength, tree,
+  option("threshold_strength", o.threshold_strength, single,
          between(o.threshold_strength.value_or(0), 0, strongest),
          "none or a number from 0 to 1 (or higher for averaged thresholds)");
   choice("feature_choice", o.feature_choice, tree);
-  option("n_bootstraps", o.n_bootstraps, tree,
+  option("n_bootstraps", o.n_bootstraps, single,
          o.n_bootstraps >= 1 && o.n_bootstraps <= limits::trees,
          concat("a count from 1 to ", limits::trees));
   choice("guide_mode", o.guide_mode, tree);
   option("oblique", o.oblique, soft, true, "auto, true or false");
 
-  option("max_depth", o.max_depth, true, o.max_depth.value_or(1) >= 1,
+  option("max_depth", o.max_depth, !windows, o.max_depth.value_or(1) >= 1,
          "none or a count of at least 1");
   option("min_samples_split", o.min_samples_split, classic, amount_ok(o.min_samples_split, 2),
          "a count of at least 2 or a fraction in (0, 1]");
-  option("min_samples_leaf", o.min_samples_leaf, true, amount_ok(o.min_samples_leaf, 1),
+  option("min_samples_leaf", o.min_samples_leaf, !windows, amount_ok(o.min_samples_leaf, 1),
          "a count of at least 1 or a fraction in (0, 1]");
   number("min_weight_fraction_leaf", o.min_weight_fraction_leaf, classic, 0.5);
   option("max_leaf_nodes", o.max_leaf_nodes, classic, o.max_leaf_nodes.value_or(2) >= 2,
          "none or a count of at least 2");
-  choice("growth_order", o.growth_order, tree);
+  choice("growth_order", o.growth_order, single);
   number("min_impurity_decrease", o.min_impurity_decrease, classic, largest);
-  option("significance", o.significance, tree || boosted, between(o.significance.value_or(0), 0, 1),
-         "none or a number from 0 to 1");
-  option("pruning", o.pruning, tree,
+  option("significance", o.significance, single || boosted,
+         between(o.significance.value_or(0), 0, 1), "none or a number from 0 to 1");
+  option("pruning", o.pruning, single,
          !o.pruning || between(o.pruning->value.value_or(0), 0, largest),
          "none, auto or a finite number of at least 0");
   number("ccp_alpha", o.ccp_alpha, classic, largest);
 
-  option("n_estimators", o.n_estimators, !tree,
+  option("n_estimators", o.n_estimators, !single && !windows,
          o.n_estimators >= 1 && o.n_estimators <= limits::trees,
          concat("a count from 1 to ", limits::trees));
   choice("bootstrap", o.bootstrap, forest);
@@ -113,11 +119,29 @@ void for_each_option(O& o, Visit visit) {
   choice("fixed_structure", o.fixed_structure, bagged);
   choice("voting", o.voting, bagged && classes);
 
-  option("noise_level", o.noise_level, true,
+  option("noise_level", o.noise_level, !series,
          !o.noise_level.value || all_at_least_zero(o.noise_level.value->values),
          "auto, a finite number of at least 0, or one such number per feature");
-  option("calibrate", o.calibrate, classes, true, "auto, true or false");
-  number("soft_cutoff", o.soft_cutoff, true, 0.5);
+  option("calibrate", o.calibrate, classes && !series, true, "auto, true or false");
+  number("soft_cutoff", o.soft_cutoff, !series, 0.5);
+
+  const auto count_up_to = [](std::size_t count, std::size_t most) {
+    return count >= 1 && count <= most;
+  };
+  option("resample", o.resample, series, count_up_to(o.resample.value_or(1), limits::resampled),
+         concat("none or a count from 1 to ", limits::resampled));
+  choice("resample_method", o.resample_method, series);
+  option("estimator", o.estimator, windows, !takes_series(o.estimator),
+         "a learner for tables, such as extra_trees or decision_tree");
+  option("window", o.window, windows, count_up_to(o.window.value.value_or(1), limits::features),
+         concat("auto or a count from 1 to ", limits::features));
+  option("max_windows", o.max_windows, windows, o.max_windows.value_or(1) >= 1,
+         "none or a count of at least 1");
+  option("n_segments", o.n_segments, patterns,
+         count_up_to(o.n_segments.value.value_or(1), limits::parts),
+         concat("auto or a count from 1 to ", limits::parts));
+  option("max_segments", o.max_segments, patterns, count_up_to(o.max_segments, limits::parts),
+         concat("a count from 1 to ", limits::parts));
 
   option("class_weight", o.class_weight, classes,
          all_at_least_zero(o.class_weight.weights) &&
@@ -165,6 +189,19 @@ inline void check_combinations(const Options& o) {
   needs(!o.replace, o.bootstrap, "replace", "bootstrap=true");
   needs(o.perturbation_strength.has_value(), o.perturbation >= Perturbation::smearing,
         "perturbation_strength", "perturbation='smearing' or 'flipping'");
+  needs(o.resample_method != unset.resample_method, o.resample.has_value(), "resample_method",
+        "resample");
+  needs(o.max_segments != unset.max_segments, o.n_segments.is_auto(), "max_segments",
+        "n_segments='auto'");
+}
+
+inline constexpr std::string_view estimator_prefix = "estimator__";
+
+/// Refuses options that belong to the fit of the other kind of data.
+inline void check_data_kind(const Options& options, bool series) {
+  require(takes_series(options.learner) == series, option_text(options.learner),
+          series ? " learns from a table, not from series: use fit"
+                 : " learns from series, not from a table: use fit_series");
 }
 
 }  // namespace detail
@@ -172,6 +209,11 @@ inline void check_combinations(const Options& o) {
 /// Sets an option from text, such as "5", "0.5", "sqrt", "true", "none", "auto" or "[1,2.5]". Its
 /// range, which can depend on other options, is checked by `validate`.
 inline void set_option(Options& options, std::string_view name, std::string_view text) {
+  if (options.learner == Learner::segment_and_combine &&
+      name.substr(0, detail::estimator_prefix.size()) == detail::estimator_prefix) {
+    options.estimator_options[std::string(name.substr(detail::estimator_prefix.size()))] = text;
+    return;
+  }
   bool found = false;
   detail::for_each_option(options, [&](const detail::OptionEntry& entry, auto& field) {
     if (entry.name != name || !entry.applies) return;
@@ -189,6 +231,9 @@ inline TextMap option_texts(const Options& options) {
   detail::for_each_option(options, [&](const detail::OptionEntry& entry, const auto& field) {
     if (entry.applies) texts.emplace(entry.name, detail::option_text(field));
   });
+  for (const auto& [name, text] : options.estimator_options) {
+    texts.emplace(detail::concat(detail::estimator_prefix, name), text);
+  }
   return texts;
 }
 
@@ -211,23 +256,51 @@ inline Options options_of(const Model& model) {
                       model.provenance().options);
 }
 
-/// Refuses options that are out of range, that the learner lacks, or that cannot take effect.
-inline void validate(const Options& options) {
-  detail::require(options.learner != Learner::adaboost_m1 || options.task == Task::classification,
-                  "adaboost_m1 is for classification only");
+/// The options of the learner that segment and combine gives its windows to.
+inline Options estimator_options(const Options& options) {
+  for (const char* shared : {"random_state", "n_jobs"}) {
+    detail::require(options.estimator_options.count(shared) == 0, detail::estimator_prefix, shared,
+                    " cannot apply: the estimator follows ", shared);
+  }
+  Options inner(options.estimator, options.task);
+  for (const auto& [name, text] : options.estimator_options) set_option(inner, name, text);
+  inner.n_jobs = options.n_jobs;
+  return inner;
+}
+
+namespace detail {
+
+inline void check_options(const Options& options) {
+  const Learner learner = options.learner;
+  require(options.task == Task::classification ||
+              (learner != Learner::adaboost_m1 && learner != Learner::segment_and_combine &&
+               learner != Learner::pattern_tree),
+          option_text(learner), " is for classification only");
   TextMap defaults;
   const Options unset(options.learner, options.task);
-  detail::for_each_option(unset, [&](const detail::OptionEntry& entry, const auto& field) {
-    if (!entry.applies) defaults.emplace(entry.name, detail::option_text(field));
+  for_each_option(unset, [&](const OptionEntry& entry, const auto& field) {
+    if (!entry.applies) defaults.emplace(entry.name, option_text(field));
   });
-  detail::for_each_option(options, [&](const detail::OptionEntry& entry, const auto& field) {
-    const std::string text = detail::option_text(field);
+  for_each_option(options, [&](const OptionEntry& entry, const auto& field) {
+    const std::string text = option_text(field);
     if (!entry.applies && text != defaults[std::string(entry.name)]) {
-      detail::fail_unknown_option(options, entry.name);
+      fail_unknown_option(options, entry.name);
     }
     if (!entry.in_range) fail_option(entry, text);
   });
-  detail::check_combinations(options);
+  check_combinations(options);
+}
+
+}  // namespace detail
+
+/// Refuses options that are out of range, that the learner lacks, or that cannot take effect.
+inline void validate(const Options& options) {
+  detail::check_options(options);
+  if (options.learner == Learner::segment_and_combine) {
+    detail::check_options(estimator_options(options));
+  } else if (!options.estimator_options.empty()) {
+    detail::fail_unknown_option(options, "estimator_options");
+  }
 }
 
 }  // namespace stillwood

@@ -19,8 +19,10 @@ namespace stillwood::detail {
 using Names = std::vector<std::string_view>;
 
 inline Names names_of(Learner) {
-  return {"decision_tree", "random_forest", "extra_trees", "adaboost_m1", "soft_forest"};
+  return {"decision_tree", "random_forest",       "extra_trees",  "adaboost_m1",
+          "soft_forest",   "segment_and_combine", "pattern_tree", "pattern_forest"};
 }
+inline Names names_of(ResampleMethod) { return {"interpolate", "mean"}; }
 inline Names names_of(Task) { return {"classification", "regression"}; }
 inline Names names_of(Criterion) {
   return {"gini",

@@ -20,8 +20,13 @@ enum class Learner : std::uint8_t {
   random_forest,
   extra_trees,
   adaboost_m1,
-  soft_forest
+  soft_forest,
+  segment_and_combine,
+  pattern_tree,
+  pattern_forest
 };
+
+inline bool takes_series(Learner learner) { return learner >= Learner::segment_and_combine; }
 
 enum class SplitterKind : std::uint8_t { best, uniform, gaussian };
 enum class FeatureChoice : std::uint8_t { best, local_bootstrap, global_bootstrap };
@@ -88,7 +93,11 @@ struct Options {
   Options(Learner kind, Task goal) : learner(kind), task(goal) {
     const bool classes = task == Task::classification;
     criterion = classes ? Criterion::gini : Criterion::squared_error;
-    if (learner == Learner::decision_tree) return;
+    if (learner == Learner::pattern_tree) criterion = Criterion::normalized_entropy;
+    if (learner == Learner::decision_tree || learner == Learner::pattern_tree ||
+        learner == Learner::segment_and_combine) {
+      return;
+    }
     if (learner == Learner::adaboost_m1) {
       n_estimators = 50;
       criterion = Criterion::normalized_entropy;
@@ -147,6 +156,16 @@ struct Options {
   Tunable<PerFeature> noise_level = 0.0;
   Tunable<bool> calibrate;
   double soft_cutoff = 0;
+
+  // Series. docs/series.md describes these.
+  std::optional<std::size_t> resample;
+  ResampleMethod resample_method = ResampleMethod::interpolate;
+  Learner estimator = Learner::extra_trees;  ///< Classifies the windows of segment and combine.
+  TextMap estimator_options;                 ///< Its options; by name, "estimator__max_depth".
+  Tunable<std::size_t> window;
+  std::optional<std::size_t> max_windows = 10000;
+  Tunable<std::size_t> n_segments;
+  std::size_t max_segments = 16;
 
   ClassWeight class_weight;
   std::optional<std::uint64_t> random_state;  ///< Unset: a fresh seed, which the model records.

@@ -12,6 +12,7 @@
 
 #include "stillwood/model/model.hpp"
 #include "stillwood/model/nodes.hpp"
+#include "stillwood/model/series_text.hpp"
 
 namespace stillwood {
 
@@ -48,12 +49,13 @@ inline std::string categories_text(const Feature& feature, const CategorySet& se
   return text + "}";
 }
 
-inline std::string combination_text(const Schema& schema, Span<const ObliqueTerm> terms) {
+inline std::string combination_text(const Model& model, Span<const ObliqueTerm> terms) {
   std::string text;
   for (const ObliqueTerm& term : terms) {
     if (term.weight == 0) continue;
     text += term.weight < 0 ? (text.empty() ? "-" : " - ") : (text.empty() ? "" : " + ");
-    text += concat(number_text(std::abs(term.weight), 3), " z(", schema.name_of(term.feature), ")");
+    text += concat(number_text(std::abs(term.weight), 3), " z(", feature_name(model, term.feature),
+                   ")");
   }
   return text;
 }
@@ -84,7 +86,7 @@ inline std::string describe_test(const Model& model, const Tree& tree, const Tes
   const std::string comparison =
       (right ? " > " : " <= ") + detail::number_text(test.threshold, precision);
   if (test.kind == TestKind::oblique) {
-    return detail::combination_text(schema, tree.terms_of(test)) + comparison;
+    return detail::combination_text(model, tree.terms_of(test)) + comparison;
   }
   const std::size_t feature = tree.feature_of(test);
   if (test.kind == TestKind::categorical) {
@@ -92,9 +94,13 @@ inline std::string describe_test(const Model& model, const Tree& tree, const Tes
            detail::categories_text(schema.features[feature], tree.category_sets()[test.source]);
   }
   if (test.threshold == detail::largest) {
-    return schema.name_of(feature) + (right ? " is missing" : " is present");
+    if (detail::has_patterns(model)) {
+      return detail::concat("pattern ", feature, right ? " is too long for" : " fits in",
+                            " the series");
+    }
+    return feature_name(model, feature) + (right ? " is missing" : " is present");
   }
-  return schema.name_of(feature) + comparison;
+  return feature_name(model, feature) + comparison;
 }
 
 /// Every tree of a model as indented rules.
@@ -137,7 +143,7 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
       const bool heavier = nodes[id].weight > nodes[other].weight ||
                            (right && nodes[id].weight == nodes[other].weight);
       if (test.kind == TestKind::numeric && test.threshold != detail::largest &&
-          test.missing_left != right && !heavier) {
+          test.missing_left != right && !heavier && model.series() == nullptr) {
         text += " or missing";
       }
       if (ends_at(id)) {
@@ -149,7 +155,7 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
       }
     }
   }
-  return text;
+  return text + detail::pattern_legend(model, options.max_depth);
 }
 
 }  // namespace stillwood

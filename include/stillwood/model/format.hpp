@@ -12,6 +12,7 @@
 #include "stillwood/core/file.hpp"
 #include "stillwood/model/bytes.hpp"
 #include "stillwood/model/model.hpp"
+#include "stillwood/model/series_format.hpp"
 #include "stillwood/model/tree_format.hpp"
 
 namespace stillwood {
@@ -152,6 +153,9 @@ inline std::string to_bytes(const Model& model) {
     out.real(parts.softness.cutoff);
     out.real(parts.softness.exponent);
   });
+  if (parts.series) {
+    write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
+  }
   write_section(file, "prov", [&](ByteWriter& out) { write_provenance(out, parts.provenance); });
   file.fixed(detail::crc32(file.bytes()), 4);
   return file.take();
@@ -175,6 +179,11 @@ inline Model from_bytes(std::string_view bytes) {
     parts.tree_weights = in.reals();
     parts.softness = {in.reals(), in.real(), in.real()};
   });
+  if (sections.has("SERS")) {
+    sections.read("SERS", [&](ByteReader& in) {
+      parts.series = std::make_shared<const SeriesParts>(read_series(in));
+    });
+  }
   if (sections.has("prov")) {
     sections.read("prov", [&](ByteReader& in) { parts.provenance = read_provenance(in); });
   }

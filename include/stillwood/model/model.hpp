@@ -15,6 +15,7 @@
 #include "stillwood/core/limits.hpp"
 #include "stillwood/model/nodes.hpp"
 #include "stillwood/model/schema.hpp"
+#include "stillwood/model/series_parts.hpp"
 #include "stillwood/model/soft_tree.hpp"
 #include "stillwood/model/tree.hpp"
 
@@ -43,6 +44,7 @@ struct ModelParts {
   Voting voting = Voting::soft;
   Softness softness;
   Provenance provenance;
+  std::shared_ptr<const SeriesParts> series;  ///< Null in a model of tables.
 };
 
 class Model {
@@ -70,6 +72,8 @@ class Model {
   const Schema& schema() const { return *parts().schema; }
   const Softness& softness() const { return parts().softness; }
   const Provenance& provenance() const { return parts().provenance; }
+  /// How a model of series makes its features; null in a model of tables.
+  const SeriesParts* series() const { return parts().series.get(); }
   Task task() const { return schema().task; }
   std::size_t n_features() const { return schema().features.size(); }
   /// The values in one prediction: a probability per class, or the outputs.
@@ -90,7 +94,8 @@ class Model {
   /// One tree as a model of its own, with the same noise but no calibration.
   Model member(std::size_t t) const {
     detail::require(t < n_trees(), "tree ", t, " is out of range: the model has ", n_trees());
-    ModelParts one{parts().schema, {parts().trees[t]}, {}, Voting::soft, softness(), {}};
+    ModelParts one{parts().schema, {parts().trees[t]}, {}, Voting::soft, softness(), {},
+                   parts().series};
     one.softness.exponent = 1;
     one.provenance.learner = "decision_tree";
     one.provenance.impurity = provenance().impurity;
@@ -132,6 +137,7 @@ class Model {
     require_valid(parts.schema != nullptr, "it has no schema");
     detail::validate(*parts.schema);
     const Shape shape = parts.schema->shape();
+    if (parts.series) detail::validate(*parts.series, *parts.schema);
     require_valid(!parts.trees.empty() && parts.trees.size() <= limits::trees,
                   "bad number of trees");
     for (const auto& tree : parts.trees) {
@@ -155,6 +161,9 @@ class Model {
         shape.task == Task::classification ||
             (parts.voting == Voting::soft && soft.exponent == 1 && parts.tree_weights.empty()),
         "a regression model cannot vote or be calibrated");
+    if (!parts.series || parts.series->kind != SeriesKind::patterns) return;
+    require_valid(parts.trees.size() == 1 && parts.trees[0]->all_numeric() && !soft.is_soft(),
+                  "a pattern tree must be one crisp tree");
   }
 
   std::shared_ptr<const State> state_;

@@ -25,6 +25,7 @@ struct Execution {
 namespace detail {
 
 inline void check_table(const Model& model, const Table& x) {
+  require(model.series() == nullptr, "the model takes series, not a table: use predict_series");
   require(x.columns() == model.n_features(), "X has ", x.columns(),
           " features, but the model takes ", model.n_features());
   require(x.data() != nullptr || x.rows() == 0, "X is a null pointer");

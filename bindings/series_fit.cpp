@@ -1,0 +1,121 @@
+#include <optional>
+#include <string>
+
+#include "series.hpp"
+#include "stillwood/learn/fit_series.hpp"
+
+namespace stillwood::python {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// A SeriesDataset with the arrays that it views.
+struct BoundSeries {
+  SeriesDataset data;
+  std::vector<py::object> arrays;
+};
+
+BoundSeries make_dataset(const py::object& x, const std::optional<Vector<std::int32_t>>& labels,
+                         std::optional<py::array> targets,
+                         const std::optional<Vector<double>>& weights,
+                         const std::optional<Vector<std::int64_t>>& groups, Names classes,
+                         Names channel_names) {
+  Collection collection(x);
+  BoundSeries bound{{}, std::move(collection.arrays)};
+  SeriesDataset& data = bound.data;
+  data.x = std::move(collection.series);
+  if (targets) {
+    data.targets = table_of(*targets);
+    bound.arrays.push_back(*targets);
+  }
+  if (labels) data.labels = span_of(*labels);
+  if (weights) data.weights = span_of(*weights);
+  if (groups) data.groups = span_of(*groups);
+  bound.arrays.push_back(py::make_tuple(labels, weights, groups));
+  data.classes = std::move(classes);
+  data.channel_names = std::move(channel_names);
+  return bound;
+}
+
+const SeriesDataset* data_of(const BoundSeries* bound) {
+  return bound == nullptr ? nullptr : &bound->data;
+}
+
+/// The windows that a model learns from: each one's series, start and weight.
+py::tuple window_arrays(const detail::SeriesFit& fit, const detail::Sample& sample,
+                        std::size_t window) {
+  std::vector<std::int64_t> series;
+  std::vector<std::int64_t> starts;
+  std::vector<double> weights;
+  for (const auto& [row, start] :
+       draw_windows(fit.training, sample, window, fit.options.max_windows, fit.seed)) {
+    series.push_back(row.index);
+    starts.push_back(static_cast<std::int64_t>(start));
+    weights.push_back(sample.weight_of(row));
+  }
+  return py::make_tuple(array_of(series), array_of(starts), array_of(weights));
+}
+
+/// Segment and combine around a classifier that only Python can run, which `trial` stands for.
+py::tuple plan_windows(const Options& options, const BoundSeries& data,
+                       const BoundSeries* validation, const py::function& trial,
+                       const py::object& report) {
+  detail::SeriesFit fit(options, data.data, data_of(validation), progress_of(report));
+  const std::size_t window = choose_window(
+      fit, [&](std::size_t length, const detail::Sample& learning, const detail::Sample& judging) {
+        std::vector<std::size_t> judged;
+        for (const detail::Row& row : judging.rows) judged.push_back(row.index);
+        const auto p =
+            trial(length, window_arrays(fit, learning, length), judged).cast<Vector<double>>();
+        return std::vector<double>(p.data(), p.data() + p.size());
+      });
+  fit.monitor.finish();
+  return py::make_tuple(window, window_arrays(fit, fit.training.sample(), window));
+}
+
+py::list describe_all(const Options& options, const BoundSeries& data) {
+  const Progress progress = progress_of(py::none());
+  py::list all;
+  for (const ClassDescription& d :
+       without_gil([&] { return describe_classes(options, data.data, progress); })) {
+    all.append(py::make_tuple(d.label, parts_of(d.test.pattern), d.test.channel, d.threshold,
+                              d.recall, d.precision, d.source));
+  }
+  return all;
+}
+
+py::list prototypes_of(const Model& model, const BoundSeries& data, std::size_t count,
+                       std::size_t tree) {
+  const Progress progress = progress_of(py::none());
+  py::list all;
+  for (const Prototype& p :
+       without_gil([&] { return leaf_prototypes(model, data.data, count, tree, progress); })) {
+    all.append(py::make_tuple(p.label, array_of(p.mean), array_of(p.deviation), p.n_of_class,
+                              p.n_windows, p.node));
+  }
+  return all;
+}
+
+}  // namespace
+
+void bind_series_fit(py::module_& module) {
+  const py::none none;
+  py::class_<BoundSeries>(module, "Dataset")
+      .def(py::init(&make_dataset), "x"_a, py::kw_only(), "labels"_a = none, "targets"_a = none,
+           "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
+           "channel_names"_a = py::list());
+  module.def(
+      "fit",
+      [](const Options& options, const BoundSeries& data, const BoundSeries* validation,
+         const py::object& report) {
+        const SeriesFitExtras extras{data_of(validation), progress_of(report)};
+        return without_gil([&] { return fit_series(options, data.data, extras); });
+      },
+      "options"_a, "data"_a, "validation"_a, "report"_a);
+  module.def("plan_windows", &plan_windows, "options"_a, "data"_a, "validation"_a, "trial"_a,
+             "report"_a);
+  module.def("describe_classes", &describe_all, "options"_a, "data"_a);
+  module.def("prototypes", &prototypes_of, "model"_a, "data"_a, "count"_a, "tree"_a);
+}
+
+}  // namespace stillwood::python

@@ -1,0 +1,110 @@
+// Prediction of series on one thread, with scratch space that is kept from call to call.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/model/model.hpp"
+#include "stillwood/predict/predictor.hpp"
+#include "stillwood/series/pattern.hpp"
+#include "stillwood/series/signal.hpp"
+
+namespace stillwood::detail {
+
+inline const SeriesParts& series_parts(const Model& model) {
+  require(model.series() != nullptr, "the model takes a table, not series: use predict");
+  return *model.series();
+}
+
+inline const SeriesParts& series_parts(const Model& model, SeriesKind kind, const char* what) {
+  constexpr const char* learners[] = {"segment_and_combine", "pattern_tree", "pattern_forest"};
+  require(series_parts(model).kind == kind, what, " needs a ", learners[static_cast<int>(kind)],
+          " model");
+  return *model.series();
+}
+
+inline void check_length(const SeriesParts& parts, const Signal& signal, const SeriesName& name) {
+  if (signal.length() >= parts.min_length) return;
+  fail(name.text(), " is shorter than the ",
+       parts.kind == SeriesKind::windows ? "window" : "model's longest pattern", ": it has ",
+       signal.length(), signal.length() == 1 ? " sample" : " samples", ", and ", parts.min_length,
+       " are needed");
+}
+
+class SeriesPredictor {
+ public:
+  /// Reads a series as the model wants it. Valid until the next call.
+  const Signal& load(const SeriesParts& parts, const Table& series, const SeriesName& name) {
+    signal_.load(series, parts.n_channels, parts.resampling, name);
+    check_length(parts, signal_, name);
+    return signal_;
+  }
+
+  /// Writes width() values.
+  void predict(const Model& model, const Signal& signal, double* out, Monitor& monitor) {
+    const std::size_t width = model.width();
+    std::fill_n(out, width, 0.0);
+    if (model.series()->kind == SeriesKind::patterns) {
+      const std::size_t leaf = walk(model, signal, monitor, [](const Test&, double) {});
+      return add_leaf(model.tree(0), leaf, Voting::soft, 1, out);
+    }
+    const Table windows = windows_in(signal, model.series()->min_length);
+    predict_windows(model, windows, monitor, [&](std::size_t, const double* values) {
+      for (std::size_t k = 0; k < width; ++k) out[k] += values[k];
+    });
+    for (std::size_t k = 0; k < width; ++k) out[k] /= real(windows.rows());
+  }
+
+  /// Every window of a series. Valid until the next call.
+  Table windows_in(const Signal& signal, std::size_t window) {
+    signal.interleave(room(samples_, signal.values().size()));
+    return windows_of(samples_.data(), signal.length(), signal.n_channels(), window);
+  }
+
+  /// Calls `take(row, prediction)` for each window in turn. Only a block is held at a time.
+  template <class Take>
+  void predict_windows(const Model& model, const Table& windows, Monitor& monitor, Take take) {
+    const std::size_t most = block_rows(model);
+    for (std::size_t first = 0; first < windows.rows(); first += most) {
+      const std::size_t size = std::min(most, windows.rows() - first);
+      double* const values = room(trees_.values, size * model.width());
+      trees_.block.load(model, windows, first, size);
+      trees_.predict_block(model, values, monitor);
+      for (std::size_t i = 0; i < size; ++i) take(first + i, values + i * model.width());
+      monitor.poll();
+    }
+  }
+
+  /// The leaf of a pattern tree that a series reaches. Only the patterns on its path are matched,
+  /// and `visit(test, distance)` follows each while its positions are in matcher().
+  template <class Visit>
+  std::size_t walk(const Model& model, const Signal& signal, Monitor& monitor, Visit visit) {
+    const Tree& tree = model.tree(0);
+    std::size_t loaded = SIZE_MAX;
+    NodeRef node = tree.root();
+    while (!is_leaf(node)) {
+      const Test& test = tree.tests()[test_index(node)];
+      const PatternTest& pattern = model.series()->patterns[test.source];
+      if (pattern.channel != loaded) sums_.load(signal.channel(loaded = pattern.channel));
+      const double distance = matcher_.distance(pattern.pattern, sums_, monitor);
+      visit(test, distance);
+      node = test.child[test.sends_right(distance) ? 1 : 0];
+    }
+    return leaf_index(node);
+  }
+
+  const Matcher& matcher() const { return matcher_; }
+
+  std::vector<double> values;  ///< For callers whose output is not the values themselves.
+
+ private:
+  Signal signal_;
+  std::vector<double> samples_;
+  RunningSums sums_;
+  Matcher matcher_;
+  Predictor trees_;
+};
+
+}  // namespace stillwood::detail
