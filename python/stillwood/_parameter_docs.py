@@ -122,6 +122,38 @@ PARAMETERS = {
         "In soft prediction, a branch less probable than this is moved to its sibling. 0 is exact; "
         "0.1 is many times faster.",
     ),
+    "resample": (
+        "int or None",
+        "Bring every series to this many points first. It is saved with the model.",
+    ),
+    "resample_method": (
+        '"interpolate" or "mean"',
+        "The values at equally spaced instants, or the means of equally long segments.",
+    ),
+    "estimator": (
+        "classifier or None",
+        "Classifies the windows, whose columns run through the channels at each instant in turn. "
+        "None is Stillwood's extra-trees. Any scikit-learn classifier will do, but only "
+        "Stillwood's can be saved for C. This model's `random_state`, if set, seeds it.",
+    ),
+    "window": (
+        'int or "auto"',
+        'The samples in a window. "auto" tries lengths up to nine tenths of the shortest series, '
+        "and judges them on whole series: those of the validation set, or else of five folds.",
+    ),
+    "max_windows": (
+        "int or None",
+        "The most windows to learn from, drawn evenly over the series. None is all of them.",
+    ),
+    "n_segments": (
+        'int or "auto"',
+        'The constant segments that a series is cut into. "auto": for each series, the number with '
+        "which its even samples best predict its odd ones.",
+    ),
+    "max_segments": (
+        "int",
+        'The most that n_segments="auto" may choose. The search takes time in its cube.',
+    ),
     "class_weight": (
         'dict, "balanced" or None',
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "

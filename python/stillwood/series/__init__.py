@@ -1,0 +1,34 @@
+"""Trees for time series.
+
+A collection of series is an array of shape ``(cases, time)`` or ``(cases, channels, time)``, or a
+list of arrays of shape ``(time,)`` or ``(channels, time)`` whose lengths may differ. NaN at the end
+of all channels is padding. Any other NaN is a gap, which a straight line bridges.
+"""
+
+from stillwood.series._pattern_tree import (
+    ClassDescription,
+    MatchPath,
+    PathStep,
+    PatternTreeClassifier,
+    describe_classes,
+)
+from stillwood.series._patterns import Match, Pattern, Piecewise, piecewise_constant
+from stillwood.series._resampler import Resampler
+from stillwood.series._segment_and_combine import Prototype, SegmentAndCombineClassifier
+from stillwood.series._stream import Stream
+
+__all__ = [
+    "ClassDescription",
+    "Match",
+    "MatchPath",
+    "PathStep",
+    "Pattern",
+    "PatternTreeClassifier",
+    "Piecewise",
+    "Prototype",
+    "Resampler",
+    "SegmentAndCombineClassifier",
+    "Stream",
+    "describe_classes",
+    "piecewise_constant",
+]

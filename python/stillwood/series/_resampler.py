@@ -1,0 +1,73 @@
+"""Series of any length as rows of one table."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from stillwood import _core
+from stillwood._typing import Floats, Labels
+from stillwood.series._collections import SeriesLike, read_collection, read_count
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Resampler(TransformerMixin, BaseEstimator):
+    """Bring series of any length to the same number of points, for a learner of tables.
+
+    Parameters
+    ----------
+    n_points : int, default=32
+    method : {"interpolate", "mean"}, default="interpolate"
+        The values at equally spaced instants from the first to the last, or the means of equally
+        long segments. A sample on the border of two segments is shared between them.
+    flatten : bool, default=True
+        Give a table of shape (cases, channels * n_points), one channel after another. If False,
+        the shape is (cases, channels, n_points).
+
+    Examples
+    --------
+    >>> from stillwood.series import Resampler
+    >>> Resampler(2, method="mean").fit_transform([[1, 3, 5, 7], [0, 0, 0, 6, 6, 9]])
+    array([[2., 6.],
+           [0., 7.]])
+    """
+
+    def __init__(
+        self, n_points: int = 32, method: str = "interpolate", *, flatten: bool = True
+    ) -> None:
+        self.n_points = n_points
+        self.method = method
+        self.flatten = flatten
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def fit(self, X: SeriesLike, y: ArrayLike | None = None) -> "Self":
+        """Check the parameters, and note the number of channels."""
+        x = read_collection(X)
+        self._resample(x[:1], len(x[0]))
+        self.n_channels_ = len(x[0])
+        return self
+
+    def transform(self, X: SeriesLike) -> Floats:
+        """Resample each channel of each series."""
+        check_is_fitted(self)
+        points = self._resample(read_collection(X), self.n_channels_)
+        return points.reshape(len(points), -1) if self.flatten else points
+
+    def get_feature_names_out(self, input_features: Any = None) -> Labels:
+        """A name such as ``channel0_t3`` for each column."""
+        check_is_fitted(self)
+        names = [f"channel{c}_t{t}" for c in range(self.n_channels_) for t in range(self.n_points)]
+        return np.array(names, dtype=object)
+
+    def _resample(self, x: Any, n_channels: int) -> Floats:
+        n_points = read_count(self.n_points, "n_points")
+        return np.stack(_core.series.resample(x, n_channels, n_points, str(self.method)))

@@ -1,0 +1,270 @@
+"""Classifying a series by the mean over its windows."""
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone, is_classifier
+
+from stillwood import _core, _options, _targets
+from stillwood._estimator import Estimator, _is_fitted_name
+from stillwood._parameter_docs import with_parameter_docs
+from stillwood._progress import progress_bar
+from stillwood._table_estimator import TableClassifier
+from stillwood._typing import ClassWeight, Floats, Labels, Seed
+from stillwood.series._collections import SeriesLike, read_collection, read_count
+from stillwood.series._estimator import SeriesClassifier, Training
+from stillwood.series._stream import PythonStream, Stream
+from stillwood.series._windows import WindowClassifier
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_PREFIX = "estimator__"
+
+
+class Prototype(NamedTuple):
+    """The mean and deviation, of shape (channels, window), of a leaf's windows of one class.
+
+    That class, ``label``, has ``n_of_class`` of the ``n_windows`` that reach the leaf ``node``.
+    """
+
+    label: Any
+    mean: Floats
+    deviation: Floats
+    n_of_class: int
+    n_windows: int
+    node: int
+
+
+def _runs_in_core(estimator: Any) -> bool:
+    """Whether it is one of our classifiers, and uses nothing that only Python has."""
+    if not isinstance(estimator, TableClassifier):
+        return False
+    kind = Estimator._by_kind[estimator._learner, estimator._task]
+    unset = kind()
+    return type(estimator) is kind and all(
+        repr(getattr(estimator, name, None)) == repr(getattr(unset, name, None))
+        for name in estimator._python_parameters - {"verbose"}
+    )
+
+
+@with_parameter_docs
+class SegmentAndCombineClassifier(SeriesClassifier):
+    """Learn to classify windows, and give a series the mean of its windows' probabilities.
+
+    {parameters}
+
+    Attributes
+    ----------
+    window_ : int
+        The window in use, which is also the shortest series that can be predicted.
+    n_nodes_ : int
+        With one of Stillwood's classifiers.
+    estimator_ : classifier
+        With any other: the fitted copy, whose labels index ``classes_``.
+
+    Examples
+    --------
+    >>> from stillwood.datasets import make_cbf
+    >>> from stillwood.series import SegmentAndCombineClassifier
+    >>> model = SegmentAndCombineClassifier(window=96, max_windows=2000, random_state=0)
+    >>> model.fit(*make_cbf(100, random_state=0)).score(*make_cbf(100, random_state=1)) > 0.9
+    True
+    """
+
+    _learner = "segment_and_combine"
+
+    estimator: Any
+    window_: int
+    _windows: WindowClassifier
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        window: int | str = "auto",
+        max_windows: int | None = 10000,
+        *,
+        resample: int | None = None,
+        resample_method: str = "interpolate",
+        class_weight: ClassWeight = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "window_" in self.__dict__
+
+    def _learn(self, training: Training, **changes: Any) -> "Self":
+        inner = self.estimator
+        changes["estimator"] = "extra_trees"
+        if self.random_state is None:
+            changes["random_state"] = getattr(inner, "random_state", None)
+        if inner is None:
+            return super()._learn(training, **changes)
+        if not _runs_in_core(inner):
+            return self._learn_in_python(training, self._core_options(training.classes, **changes))
+        unset = _core.Options(inner._learner, self._task, {}).texts
+        for name, text in inner._core_options(training.classes, random_state=0).texts.items():
+            if text != unset[name] and name not in ("random_state", "n_jobs"):
+                changes[_PREFIX + name] = text
+        changes |= {"estimator": inner._learner, "n_jobs": self._threads()}
+        return super()._learn(training, **changes)
+
+    def _threads(self) -> int:
+        inner = self.estimator
+        return (
+            inner._threads()
+            if self.n_jobs is None and isinstance(inner, Estimator)
+            else super()._threads()
+        )
+
+    def _learn_in_python(self, training: Training, options: _core.Options) -> "Self":
+        if not (hasattr(self.estimator, "__sklearn_tags__") and is_classifier(self.estimator)):
+            raise ValueError(f"estimator must be a classifier or None; got {self.estimator!r}")
+        assert training.classes is not None
+        estimator = clone(self.estimator)
+        seed = int(options.texts["random_state"]) % 2**32
+        names = [name for name in estimator.get_params() if name.split("__")[-1] == "random_state"]
+        estimator.set_params(**dict.fromkeys(names, seed))
+        labels = training.outcomes["labels"]
+        points = _options.from_text(options.texts["resample"])
+        method = options.texts["resample_method"]
+
+        def read(x: Any, cases: list[int]) -> list[Floats]:
+            return _core.series.resample([x[i] for i in cases], len(x[cases[0]]), points, method)
+
+        def learn(window: int, places: Any) -> WindowClassifier:
+            cases = np.unique(places[0]).tolist()
+            series = dict(zip(cases, read(training.x, cases), strict=True))
+            return WindowClassifier.learn(estimator, series, labels, window, places)
+
+        def trial(window: int, places: Any, judged: list[int]) -> Floats:
+            x = training.x if training.x_val is None else training.x_val
+            return learn(window, places).predict_series(read(x, judged))
+
+        with progress_bar(self.verbose, type(self).__name__, "step") as report:
+            window, places = _core.series.plan_windows(
+                options, training.dataset(), training.validation, trial, report
+            )
+        fitted = learn(window, places)
+        layout = {
+            "n_channels": len(training.x[places[0][0]]),
+            "channel_names": training.channel_names,
+            "min_length": window,
+            "points": points,
+            "method": method,
+        }
+        kept = {k: v for k, v in vars(self).items() if k != "_model" and not _is_fitted_name(k)}
+        self.__dict__ = (
+            kept
+            | self._layout_state(layout)
+            | {
+                "_windows": fitted,
+                "estimator_": fitted.estimator,
+                "window_": window,
+                "classes_": training.classes,
+                "n_classes_": len(training.classes),
+            }
+        )
+        return self
+
+    def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
+        state = super()._fitted_state(model, classes)
+        return state | {"window_": state["min_length_"], "_windows": None}
+
+    @classmethod
+    def _restore(cls, model: _core.Model) -> "Self":
+        restored = super()._restore(model)
+        kind = Estimator._by_kind.get((model.options.get("estimator", ""), cls._task))
+        if kind is None or not issubclass(kind, TableClassifier):
+            raise ValueError("not a valid model: its estimator is not a classifier of tables")
+        given = {
+            name.removeprefix(_PREFIX): _options.from_text(text)
+            for name, text in model.options.items()
+            if name.startswith(_PREFIX)
+        }
+        if isinstance(weights := given.get("class_weight"), list):
+            given["class_weight"] = dict(zip(restored.classes_.tolist(), weights, strict=True))
+        restored.estimator = None if kind._learner == "extra_trees" and not given else kind(**given)
+        return restored
+
+    def _in_python(self) -> bool:
+        return self.__dict__.get("_windows") is not None
+
+    def _fitted(self) -> _core.Model:
+        if self._in_python():
+            raise TypeError(
+                f"this needs one of Stillwood's own trees or forests as the estimator, with no "
+                f"parameter that only Python has; got {self.estimator_!r}"
+            )
+        return super()._fitted()
+
+    def _predict(self, X: SeriesLike) -> Floats:
+        if not self._in_python():
+            return super()._predict(X)
+        points, method = self._layout["points"], self._layout["method"]
+        series = _core.series.resample(read_collection(X), self.n_channels_, points, method)
+        return self._windows.predict_series(series)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
+
+        An estimator that is not Stillwood's is refused: use pickle for it.
+        """
+        if self._in_python():
+            name = type(self.estimator_).__name__
+            raise TypeError(f"cannot save the estimator {name}, which C could not run; use pickle")
+        super().save(path)
+
+    def stream(self, memory: int | None = None) -> Stream:
+        """Start to follow a growing recording. See `predict_proba_along`."""
+        memory = None if memory is None else read_count(memory, "memory, unless None,")
+        if not self._in_python():
+            return Stream(_core.series.Stream(self._fitted(), memory))
+        if self._layout["points"] is not None:
+            raise ValueError(
+                "a stream cannot use a model with resample, which needs the whole series"
+            )
+        return Stream(PythonStream(self._windows, self.n_channels_, memory))
+
+    def predict_proba_along(self, series: ArrayLike, memory: int | None = None) -> Floats:
+        """The class probabilities at each instant of one recording, from the samples up to it.
+
+        No row depends on later samples, so here a gap repeats the last value before it.
+
+        Parameters
+        ----------
+        series : array-like of shape (time,) or (channels, time)
+        memory : int or None, default=None
+            The number of latest windows that are averaged. None is all so far, which suits a series
+            of one class. A number suits a long recording whose class changes.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (time, n_classes)
+            NaN until one window is full.
+        """
+        return self.stream(memory).update(series)
+
+    def prototypes(
+        self, X: SeriesLike, y: ArrayLike, n_prototypes: int = 4, *, tree: int = 0
+    ) -> list[Prototype]:
+        """What the leaves stand for: the mean windows of the leaves that get most, largest first.
+
+        They read best from a single pruned tree. Of a forest, ``tree`` chooses the member.
+        """
+        model = self._fitted()
+        labels = _targets.codes_among(self.classes_, _targets.read_labels(y))
+        if (labels < 0).any():
+            raise ValueError(f"y holds a class that the model lacks, at row {labels.argmin()}")
+        data = _core.series.Dataset(read_collection(X), labels=labels)
+        count, tree = read_count(n_prototypes, "n_prototypes"), read_count(tree, "tree", 0)
+        shape = (self.n_channels_, self.window_)
+        return [
+            Prototype(self.classes_[row[0]], row[1].reshape(shape), row[2].reshape(shape), *row[3:])
+            for row in _core.series.prototypes(model, data, count, tree)
+        ]
