@@ -8,6 +8,7 @@
 #include "stillwood/learn/option_text.hpp"
 #include "stillwood/model/series_text.hpp"
 #include "stillwood/predict/series.hpp"
+#include "stillwood/predict/series_importances.hpp"
 
 namespace stillwood::python {
 
@@ -89,13 +90,16 @@ void bind_signals(py::module_& module) {
       "parts"_a, "series"_a);
 }
 
-py::array_t<double> predict_all(const Model& model, const py::object& x, int n_jobs,
-                                const py::object& report) {
+/// Runs a function that writes `width` values for each series.
+py::array_t<double> per_series(void (*write)(const Model&, SeriesList, Span<double>,
+                                             const Execution&),
+                               std::size_t width, const Model& model, const py::object& x,
+                               int n_jobs, const py::object& report) {
   const Collection collection(x);
-  py::array_t<double> out = matrix<double>(collection.series.size(), model.width());
+  py::array_t<double> out = matrix<double>(collection.series.size(), width);
   const Span<double> values = output_of(out);
   const Execution execution{n_jobs, progress_of(report)};
-  without_gil([&] { predict_series(model, collection.series, values, execution); });
+  without_gil([&] { write(model, collection.series, values, execution); });
   return out;
 }
 
@@ -132,7 +136,12 @@ struct BoundStream {
 };
 
 void bind_models(py::module_& module) {
-  module.def("predict", &predict_all, "model"_a, "x"_a, "n_jobs"_a, "report"_a);
+  module.def(
+      "predict",
+      [](const Model& model, const py::object& x, int n_jobs, const py::object& report) {
+        return per_series(&predict_series, model.width(), model, x, n_jobs, report);
+      },
+      "model"_a, "x"_a, "n_jobs"_a, "report"_a);
   module.def("match_path", &path_of, "model"_a, "series"_a);
   module.def(
       "layout",
@@ -158,12 +167,64 @@ void bind_models(py::module_& module) {
       .def("update", &BoundStream::update, "samples"_a);
 }
 
+py::list motifs_of(const Model& model) {
+  const Progress progress = progress_of(py::none());
+  const std::vector<double> importances =
+      without_gil([&] { return motif_importances(model, progress); });
+  py::list all;
+  for (std::size_t m = 0; m < importances.size(); ++m) {
+    const Motif& motif = model.series()->pool.motifs[m];
+    const Frame& frame = motif.frame;
+    all.append(py::make_tuple(m, importances[m], frame.channel, name_of(frame.view),
+                              name_of(frame.invariance), array_of(motif.levels), frame.step,
+                              frame.width, describe(motif)));
+  }
+  return all;
+}
+
+void bind_forests(py::module_& module) {
+  module.def("motifs", &motifs_of, "model"_a);
+  module.def(
+      "match_motif",
+      [](const Model& model, std::size_t index, py::array series) {
+        const Table table = table_of(series);
+        const Progress progress = progress_of(py::none());
+        const MotifMatch match =
+            without_gil([&] { return match_motif(model, index, table, progress); });
+        return py::make_tuple(match.distance, match.start, match.frame.step, match.frame.width,
+                              array_of(match.levels), array_of(match.view));
+      },
+      "model"_a, "index"_a, "series"_a);
+  module.def(
+      "time_importances",
+      [](const Model& model, std::size_t n_bins) {
+        const Progress progress = progress_of(py::none());
+        return array_of(without_gil([&] { return time_importances(model, n_bins, progress); }));
+      },
+      "model"_a, "n_bins"_a);
+  module.def(
+      "feature_values",
+      [](const Model& model, const py::object& x, int n_jobs) {
+        return per_series(&feature_values, model.n_features(), model, x, n_jobs, py::none());
+      },
+      "model"_a, "x"_a, "n_jobs"_a);
+  module.def(
+      "feature_names",
+      [](const Model& model) {
+        std::vector<std::string> names(model.n_features());
+        for (std::size_t f = 0; f < names.size(); ++f) names[f] = feature_name(model, f);
+        return names;
+      },
+      "model"_a);
+}
+
 }  // namespace
 
 void bind_series(py::module_& module) {
   py::module_ series = module.def_submodule("series");
   bind_signals(series);
   bind_models(series);
+  bind_forests(series);
   bind_series_fit(series);
 }
 

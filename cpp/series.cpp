@@ -2,6 +2,8 @@
 
 #include "series_bridge.hpp"
 #include "stillwood/learn/option_text.hpp"
+#include "stillwood/model/series_text.hpp"
+#include "stillwood/predict/series_importances.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;
@@ -143,6 +145,56 @@ stillwood_status stillwood_match_path(const stillwood_model* model, const stillw
       }
     }
     deliver_all(steps, out, capacity, size);
+  });
+}
+
+stillwood_status stillwood_feature_values(const stillwood_model* model,
+                                          const stillwood_table* series, size_t size,
+                                          const stillwood_execution* execution, double* out,
+                                          size_t capacity) {
+  return guard([&] {
+    with_series(series, size, [&](SeriesList x) {
+      feature_values(model_of(model), x, span_of(out, capacity, "out"), execution_of(execution));
+    });
+  });
+}
+
+stillwood_status stillwood_describe_feature(const stillwood_model* model, size_t feature, char* out,
+                                            size_t capacity, size_t* size) {
+  return guard([&] {
+    check_index(feature, model_of(model).n_features(), "feature");
+    const std::string name = feature_name(model_of(model), feature);
+    deliver(name.size() + 1, [&](size_t i) { return name[i]; }, out, capacity, size);
+  });
+}
+
+stillwood_status stillwood_time_importances(const stillwood_model* model, size_t n_bins,
+                                            double* out, size_t capacity) {
+  return guard([&] { deliver(time_importances(model_of(model), n_bins), out, capacity); });
+}
+
+stillwood_status stillwood_model_motifs(const stillwood_model* model, stillwood_motif* out,
+                                        size_t capacity, size_t* size) {
+  return guard([&] {
+    const std::vector<double> importances = motif_importances(model_of(model));
+    const auto motif_at = [&](size_t m) {
+      const Motif& motif = model_of(model).series()->pool.motifs[m];
+      const Frame& frame = motif.frame;
+      return stillwood_motif{
+          name_of(frame.view), name_of(frame.invariance), frame.channel, frame.n_points, frame.step,
+          frame.width,         motif.levels.data(),       importances[m]};
+    };
+    deliver(importances.size(), motif_at, out, capacity, size);
+  });
+}
+
+stillwood_status stillwood_match_motif(const stillwood_model* model, size_t motif,
+                                       const stillwood_table* series, double* distance,
+                                       size_t* start) {
+  return guard([&] {
+    const MotifMatch match = match_motif(model_of(model), motif, table_of(series, "series"));
+    *non_null(distance, "distance") = match.distance;
+    *non_null(start, "start") = match.start;
   });
 }
 

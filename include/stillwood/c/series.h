@@ -149,6 +149,44 @@ STILLWOOD_API stillwood_status stillwood_leaf_prototypes(const stillwood_model* 
                                                          size_t* size, double* values,
                                                          size_t value_capacity);
 
+/* The features of a pattern forest on each series: the model's n_features values. */
+STILLWOOD_API stillwood_status stillwood_feature_values(const stillwood_model* model,
+                                                        const stillwood_table* series, size_t size,
+                                                        const stillwood_execution* execution,
+                                                        double* out, size_t capacity);
+
+/* How a feature is derived, in words. The size includes the final null character. */
+STILLWOOD_API stillwood_status stillwood_describe_feature(const stillwood_model* model,
+                                                          size_t feature, char* out,
+                                                          size_t capacity, size_t* size);
+
+/* A pattern forest's shares of the fall in impurity in `n_bins` equal stretches of a series, one
+ * channel after another. */
+STILLWOOD_API stillwood_status stillwood_time_importances(const stillwood_model* model,
+                                                          size_t n_bins, double* out,
+                                                          size_t capacity);
+
+/* A short pattern of a forest: `n_points` levels, `step` apart, each compared with the mean of
+ * `width` values of a view. The pointers live as long as the model. */
+typedef struct stillwood_motif {
+  const char* view;       /* Such as "values" or "difference". */
+  const char* invariance; /* "none", "level" or "level and scale". */
+  size_t channel;
+  size_t n_points;
+  size_t step;
+  size_t width;
+  const double* levels;
+  double importance;
+} stillwood_motif;
+
+STILLWOOD_API stillwood_status stillwood_model_motifs(const stillwood_model* model,
+                                                      stillwood_motif* out, size_t capacity,
+                                                      size_t* size);
+/* The Euclidean distance to the nearest window, and where in the view that starts. */
+STILLWOOD_API stillwood_status stillwood_match_motif(const stillwood_model* model, size_t motif,
+                                                     const stillwood_table* series,
+                                                     double* distance, size_t* start);
+
 /* Segment and combine over a recording that comes in pieces. Use one from one thread at a time. */
 typedef struct stillwood_stream stillwood_stream;
 

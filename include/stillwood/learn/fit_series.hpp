@@ -2,10 +2,12 @@
 #pragma once
 
 #include "stillwood/learn/describe_classes.hpp"
+#include "stillwood/learn/pattern_forest.hpp"
 #include "stillwood/learn/pattern_tree.hpp"
 #include "stillwood/learn/prototypes.hpp"
 #include "stillwood/learn/segment_and_combine.hpp"
 #include "stillwood/predict/series.hpp"
+#include "stillwood/predict/series_importances.hpp"
 
 namespace stillwood {
 
@@ -22,8 +24,10 @@ inline Model fit_series(const Options& options, const SeriesDataset& data,
   validate(options);
   detail::check_data_kind(options, true);
   detail::SeriesFit fit(options, data, extras.validation, extras.progress);
-  Model model = options.learner == Learner::pattern_tree ? fit_pattern_tree(fit)
-                                                         : detail::SegmentAndCombineFit(fit).run();
+  Model model = options.learner == Learner::pattern_forest ? fit_pattern_forest(fit)
+                : options.learner == Learner::pattern_tree
+                    ? fit_pattern_tree(fit)
+                    : detail::SegmentAndCombineFit(fit).run();
   fit.monitor.finish();
   return model;
 }

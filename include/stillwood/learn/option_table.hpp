@@ -142,6 +142,13 @@ void for_each_option(O& o, Visit visit) {
          concat("auto or a count from 1 to ", limits::parts));
   option("max_segments", o.max_segments, patterns, count_up_to(o.max_segments, limits::parts),
          concat("a count from 1 to ", limits::parts));
+  const bool pooled = o.learner == Learner::pattern_forest;
+  constexpr std::size_t largest_pool = 1000000;
+  option("n_patterns", o.n_patterns, pooled, o.n_patterns <= largest_pool,
+         concat("a count from 0 to ", largest_pool));
+  option("n_intervals", o.n_intervals, pooled,
+         o.n_intervals <= largest_pool && (o.n_intervals > 0 || o.n_patterns > 0),
+         concat("a count from 0 to ", largest_pool, ", and not 0 if n_patterns is"));
 
   option("class_weight", o.class_weight, classes,
          all_at_least_zero(o.class_weight.weights) &&

@@ -109,6 +109,11 @@ struct Options {
     max_features = classes ? MaxFeatures(MaxFeatures::sqrt) : MaxFeatures(1.0);
     bootstrap = learner == Learner::random_forest;
     if (!bootstrap) splitter = SplitterKind::uniform;
+    if (learner == Learner::pattern_forest) {
+      n_estimators = 250;
+      max_features = 0.04;
+      if (classes) criterion = Criterion::entropy;
+    }
     if (learner == Learner::soft_forest) {
       noise_level = automatic;
       soft_cutoff = 0.1;
@@ -157,7 +162,7 @@ struct Options {
   Tunable<bool> calibrate;
   double soft_cutoff = 0;
 
-  // Series. docs/series.md describes these.
+  // Series. docs/series-reference.md describes these.
   std::optional<std::size_t> resample;
   ResampleMethod resample_method = ResampleMethod::interpolate;
   Learner estimator = Learner::extra_trees;  ///< Classifies the windows of segment and combine.
@@ -166,6 +171,8 @@ struct Options {
   std::optional<std::size_t> max_windows = 10000;
   Tunable<std::size_t> n_segments;
   std::size_t max_segments = 16;
+  std::size_t n_patterns = 1024;
+  std::size_t n_intervals = 640;
 
   ClassWeight class_weight;
   std::optional<std::uint64_t> random_state;  ///< Unset: a fresh seed, which the model records.

@@ -161,7 +161,10 @@ class Model {
         shape.task == Task::classification ||
             (parts.voting == Voting::soft && soft.exponent == 1 && parts.tree_weights.empty()),
         "a regression model cannot vote or be calibrated");
-    if (!parts.series || parts.series->kind != SeriesKind::patterns) return;
+    if (!parts.series) return;
+    require_valid(shape.task == Task::classification || parts.series->kind == SeriesKind::pool,
+                  "only a pattern forest is a regression model of series");
+    if (parts.series->kind != SeriesKind::patterns) return;
     require_valid(parts.trees.size() == 1 && parts.trees[0]->all_numeric() && !soft.is_soft(),
                   "a pattern tree must be one crisp tree");
   }

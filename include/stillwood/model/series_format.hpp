@@ -36,6 +36,63 @@ inline PatternTest read_pattern(ByteReader& in) {
   }
 }
 
+inline void write_pool(ByteWriter& out, const TestPool& pool) {
+  out.count(pool.motifs.size());
+  for (const Motif& motif : pool.motifs) {
+    out.count(static_cast<unsigned>(motif.frame.view));
+    out.count(motif.frame.channel);
+    out.count(motif.frame.step);
+    out.count(motif.frame.width);
+    out.count(static_cast<unsigned>(motif.frame.invariance));
+    out.reals(motif.levels);
+    for (const double value :
+         {motif.radii[0], motif.radii[1], motif.origin.begin, motif.origin.end})
+      out.real(value);
+  }
+  out.count(pool.motif_tests.size());
+  for (const MotifTest& test : pool.motif_tests) {
+    out.count(test.motif);
+    out.count(static_cast<unsigned>(test.statistic));
+  }
+  out.count(pool.interval_tests.size());
+  for (const IntervalTest& test : pool.interval_tests) {
+    out.count(static_cast<unsigned>(test.view));
+    out.count(test.channel);
+    for (const double value : {test.stretch.begin, test.stretch.end, test.quantile})
+      out.real(value);
+    out.count(test.centred ? 1 : 0);
+  }
+}
+
+inline TestPool read_pool(ByteReader& in) {
+  TestPool pool;
+  pool.motifs.resize(in.length(46));
+  for (Motif& motif : pool.motifs) {
+    motif.frame.view = in.choice(View::spectrum);
+    motif.frame.channel = in.count(limits::channels);
+    motif.frame.step = in.count(limits::samples);
+    motif.frame.width = in.count(limits::samples);
+    motif.frame.invariance = in.choice(Invariance::level_and_scale);
+    motif.levels = in.reals();
+    motif.frame.n_points = motif.levels.size();
+    motif.radii = {in.real(), in.real()};
+    motif.origin = {in.real(), in.real()};
+  }
+  pool.motif_tests.resize(in.length(2));
+  for (MotifTest& test : pool.motif_tests) {
+    test = {in.count(limits::features), in.choice(MotifStatistic::position)};
+  }
+  pool.interval_tests.resize(in.length(27));
+  for (IntervalTest& test : pool.interval_tests) {
+    test = {in.choice(View::spectrum),
+            in.count(limits::channels),
+            {in.real(), in.real()},
+            in.real(),
+            in.count(1) == 1};
+  }
+  return pool;
+}
+
 inline void write_series(ByteWriter& out, const SeriesParts& series) {
   out.count(static_cast<unsigned>(series.kind));
   out.count(series.n_channels);
@@ -45,12 +102,13 @@ inline void write_series(ByteWriter& out, const SeriesParts& series) {
   out.count(series.min_length);
   out.count(series.patterns.size());
   for (const PatternTest& test : series.patterns) write_pattern(out, test);
+  write_pool(out, series.pool);
 }
 
 /// The Model that takes these parts checks how they fit together.
 inline SeriesParts read_series(ByteReader& in) {
   SeriesParts series;
-  series.kind = in.choice(SeriesKind::patterns);
+  series.kind = in.choice(SeriesKind::pool);
   series.n_channels = in.count(limits::channels);
   series.channel_names = in.texts();
   if (const std::size_t points = in.count(limits::resampled)) series.resampling.points = points;
@@ -58,6 +116,7 @@ inline SeriesParts read_series(ByteReader& in) {
   series.min_length = in.count(limits::samples);
   for (std::size_t left = in.length(); left > 0; --left)
     series.patterns.push_back(read_pattern(in));
+  series.pool = read_pool(in);
   return series;
 }
 

@@ -2,6 +2,7 @@
 // mean. The trees themselves are ordinary ones.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -11,6 +12,7 @@
 #include "stillwood/model/schema.hpp"
 #include "stillwood/series/pattern.hpp"
 #include "stillwood/series/signal.hpp"
+#include "stillwood/series/test_pool.hpp"
 
 namespace stillwood {
 
@@ -25,7 +27,9 @@ enum class SeriesKind : std::uint8_t {
   /// mean over its windows.
   windows,
   /// Feature i is patterns[i]. It is missing where the pattern is longer than the series.
-  patterns
+  patterns,
+  /// The features are those of `pool`.
+  pool
 };
 
 struct SeriesParts {
@@ -36,6 +40,7 @@ struct SeriesParts {
   /// The shortest series, after resampling, that is predicted. For `windows` it is the window.
   std::size_t min_length = 1;
   std::vector<PatternTest> patterns;
+  TestPool pool;
 
   /// The channel's name, or "channel 2" for the third if channels have no names.
   std::string name_of(std::size_t channel) const {
@@ -44,6 +49,42 @@ struct SeriesParts {
 };
 
 namespace detail {
+
+inline void validate(const Stretch& stretch) {
+  require_valid(stretch.begin >= 0 && stretch.begin < stretch.end && stretch.end <= 1,
+                "a stretch of a series is out of range");
+}
+
+inline void validate(const Motif& motif, std::size_t n_channels) {
+  const Frame& frame = motif.frame;
+  require_valid(frame.channel < n_channels && frame.n_points >= 1 &&
+                    frame.n_points <= limits::motif_points &&
+                    frame.n_points == motif.levels.size() && frame.step <= limits::samples &&
+                    frame.width >= 1 && frame.width <= frame.step,
+                "a motif's frame is out of range");
+  for (const double level : motif.levels) {
+    require_valid(std::abs(level) <= 16 * limits::sample, "a motif's level is out of range");
+  }
+  for (const double radius : motif.radii) {
+    require_valid(radius >= 0 && radius <= largest, "a motif's radius is out of range");
+  }
+  validate(motif.origin);
+}
+
+inline void validate(const TestPool& pool, std::size_t n_channels) {
+  for (const Motif& motif : pool.motifs) validate(motif, n_channels);
+  std::size_t last = 0;
+  for (const MotifTest& test : pool.motif_tests) {
+    require_valid(test.motif >= last && test.motif < pool.motifs.size(),
+                  "a test's motif is out of range or order");
+    last = test.motif;
+  }
+  for (const IntervalTest& test : pool.interval_tests) {
+    require_valid(test.channel < n_channels && test.quantile >= 0 && test.quantile <= 1,
+                  "an interval's channel or quantile is out of range");
+    validate(test.stretch);
+  }
+}
 
 inline void validate(const SeriesParts& series, const Schema& schema) {
   require_valid(
@@ -64,6 +105,9 @@ inline void validate(const SeriesParts& series, const Schema& schema) {
   for (const PatternTest& test : series.patterns) {
     require_valid(test.channel < series.n_channels, "a pattern's channel is out of range");
   }
+  require_valid(series.pool.size() == (series.kind == SeriesKind::pool ? n_features : 0),
+                "the pool does not match the features");
+  validate(series.pool, series.n_channels);
   for (const Feature& feature : schema.features) {
     require_valid(!feature.categorical, "a model of series has a categorical feature");
   }

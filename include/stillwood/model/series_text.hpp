@@ -37,7 +37,39 @@ inline std::string in_channel(const SeriesParts& series, std::size_t channel) {
   return " in " + series.name_of(channel);
 }
 
+inline std::string percent_text(double share) { return concat(std::lround(100 * share), "%"); }
+
+inline std::string pool_feature_name(const SeriesParts& series, std::size_t feature) {
+  const TestPool& pool = series.pool;
+  if (feature < pool.motif_tests.size()) {
+    constexpr const char* statistics[] = {"distance to", "share of close matches of",
+                                          "share of loose matches of", "position of"};
+    const MotifTest& test = pool.motif_tests[feature];
+    return concat(statistics[static_cast<int>(test.statistic)], " pattern ", test.motif);
+  }
+  const IntervalTest& test = pool.interval_tests[feature - pool.motif_tests.size()];
+  return concat(percent_text(test.quantile), " quantile", test.centred ? " less the mean" : "",
+                " of the ", name_of(test.view), in_channel(series, test.channel), " from ",
+                percent_text(test.stretch.begin), " to ", percent_text(test.stretch.end),
+                test.view == View::spectrum ? " of its frequencies" : " of the series");
+}
+
 }  // namespace detail
+
+/// Such as "the values go 1, 4, 2, as means of 8 samples, at any level".
+inline std::string describe(const Motif& motif) {
+  using detail::concat;
+  const Frame& frame = motif.frame;
+  const auto [low, high] = std::minmax_element(motif.levels.begin(), motif.levels.end());
+  std::string text =
+      concat("the ", name_of(frame.view), frame.view == View::values ? " go " : " goes ");
+  for (const double level : motif.levels) text += detail::level_text(level, *high - *low) + ", ";
+  text += frame.width > 1  ? concat("as means of ", frame.width, " samples")
+          : frame.step > 1 ? concat(frame.step, " samples apart")
+                           : "sample by sample";
+  constexpr const char* freedoms[] = {"", ", at any level", ", at any level and scale"};
+  return text + freedoms[static_cast<int>(frame.invariance)];
+}
 
 /// Such as "-5 for 8 samples, then up to 5 for 9; later, 0.2 for 12".
 inline std::string describe(const Pattern& pattern) {
@@ -70,6 +102,7 @@ inline std::string feature_name(const Model& model, std::size_t feature) {
     return model.schema().name_of(feature);
   }
   if (series->kind == SeriesKind::patterns) return detail::concat("distance to pattern ", feature);
+  if (series->kind == SeriesKind::pool) return detail::pool_feature_name(*series, feature);
   return detail::concat("sample ", feature / series->n_channels, " of the window",
                         detail::in_channel(*series, feature % series->n_channels));
 }
@@ -78,21 +111,27 @@ namespace detail {
 
 /// What follows the rules of export_text: each pattern that they mention.
 inline std::string pattern_legend(const Model& model, std::optional<std::size_t> max_depth) {
-  if (!has_patterns(model)) return "";
-  std::set<std::size_t> features;
+  const SeriesParts* const series = model.series();
+  if (series == nullptr || series->kind == SeriesKind::windows) return "";
+  const TestPool& pool = series->pool;
+  std::set<std::size_t> mentioned;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
     const Tree& tree = model.tree(t);
     const Nodes nodes(tree, Impurity::gini);
     for (std::size_t id = 0; id < nodes.size(); ++id) {
       if (is_leaf(nodes[id].ref) || nodes[id].depth >= max_depth.value_or(SIZE_MAX)) continue;
-      features.insert(tree.feature_of(tree.tests()[test_index(nodes[id].ref)]));
+      const std::size_t feature = tree.tests()[test_index(nodes[id].ref)].source;
+      if (has_patterns(model)) mentioned.insert(feature);
+      if (feature < pool.motif_tests.size()) mentioned.insert(pool.motif_tests[feature].motif);
     }
   }
-  std::string text = features.empty() ? "" : "\n";
-  for (const std::size_t feature : features) {
-    const PatternTest& test = model.series()->patterns[feature];
-    text += concat("pattern ", feature, in_channel(*model.series(), test.channel), ": ",
-                   describe(test.pattern), "\n");
+  std::string text = mentioned.empty() ? "" : "\n";
+  const auto add = [&](std::size_t index, std::size_t channel, const auto& pattern) {
+    text += concat("pattern ", index, in_channel(*series, channel), ": ", describe(pattern), "\n");
+  };
+  for (const std::size_t i : mentioned) {
+    has_patterns(model) ? add(i, series->patterns[i].channel, series->patterns[i].pattern)
+                        : add(i, pool.motifs[i].frame.channel, pool.motifs[i]);
   }
   return text;
 }

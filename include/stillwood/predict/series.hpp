@@ -73,6 +73,17 @@ inline std::vector<std::int32_t> predict_series_classes(const Model& model, Seri
   return out;
 }
 
+/// Writes the `model.n_features()` values that a pattern forest's trees test, for each series.
+inline void feature_values(const Model& model, SeriesList x, Span<double> out,
+                           const Execution& execution = {}) {
+  const TestPool& pool = detail::series_parts(model, SeriesKind::pool, "feature_values").pool;
+  detail::check_room(out.size(), x.size(), pool.size());
+  detail::for_each_series(
+      model, x, execution, [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
+        predictor.evaluator.evaluate(pool, signal, &out[i * pool.size()], 1, monitor);
+      });
+}
+
 /// One test on a series' way down a pattern tree.
 struct PathStep {
   std::size_t node;     ///< In preorder.

@@ -50,6 +50,12 @@ class SeriesPredictor {
       const std::size_t leaf = walk(model, signal, monitor, [](const Test&, double) {});
       return add_leaf(model.tree(0), leaf, Voting::soft, 1, out);
     }
+    if (model.series()->kind == SeriesKind::pool) {
+      double* const features = room(samples_, model.n_features());
+      evaluator.evaluate(model.series()->pool, signal, features, 1, monitor);
+      trees_.block.load(model, Table(features, 1, model.n_features()), 0, 1);
+      return trees_.predict_block(model, out, monitor);
+    }
     const Table windows = windows_in(signal, model.series()->min_length);
     predict_windows(model, windows, monitor, [&](std::size_t, const double* values) {
       for (std::size_t k = 0; k < width; ++k) out[k] += values[k];
@@ -97,6 +103,7 @@ class SeriesPredictor {
 
   const Matcher& matcher() const { return matcher_; }
 
+  PoolEvaluator evaluator;
   std::vector<double> values;  ///< For callers whose output is not the values themselves.
 
  private:

@@ -1,0 +1,89 @@
+// Quantiles of the intervals of a view (the idea of Dempster, Schmidt and Webb's QUANT). The view
+// is sorted once; an interval is then put in order by marking its ranks in a set of bits.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/core/sort.hpp"
+#include "stillwood/series/motif.hpp"
+
+namespace stillwood {
+
+struct IntervalTest {
+  View view = View::values;
+  std::size_t channel = 0;
+  /// In a view of n values it runs from floor(begin * n) to floor(end * n), and holds at least one.
+  Stretch stretch;
+  double quantile = 0.5;  ///< Of m sorted values, the one at floor(quantile * m), or the last.
+  bool centred = false;   ///< Whether the interval's mean is subtracted.
+};
+
+namespace detail {
+
+/// One per thread.
+class IntervalReader {
+ public:
+  void load(Span<const double> view) {
+    length_ = view.size();
+    size_ = 0;
+    means_.load(view);
+    const std::uint64_t* const items =
+        sorter_.rank(length_, [&](std::size_t t) { return view[t]; });
+    room(ranks_, length_);
+    room(sorted_, length_);
+    room(ordered_, length_);
+    for (std::size_t rank = 0; rank < length_; ++rank) {
+      const std::uint32_t t = KeySorter::position(items[rank]);
+      ranks_[t] = static_cast<std::uint32_t>(rank);
+      sorted_[rank] = view[t];
+    }
+  }
+
+  /// Tests of one interval share its order if they come one after another.
+  double value(const IntervalTest& test) {
+    const std::size_t begin = std::min(index_at(test.stretch.begin, length_), length_ - 1);
+    const std::size_t size = std::max(index_at(test.stretch.end, length_), begin + 1) - begin;
+    if (begin != begin_ || size != size_) order(begin, size);
+    const double quantile = ordered_[std::min(index_at(test.quantile, size), size - 1)];
+    if (!test.centred) return quantile;
+    return ordered_[0] == ordered_[size - 1] ? 0 : quantile - means_(begin, size);
+  }
+
+ private:
+  static std::size_t index_at(double share, std::size_t size) {
+    return static_cast<std::size_t>(share * real(size));
+  }
+
+  void order(std::size_t begin, std::size_t size) {
+    begin_ = begin;
+    size_ = size;
+    const std::size_t n_words = (length_ + 63) / 64;
+    std::uint64_t* const marks = room(marks_, n_words);
+    std::fill_n(marks, n_words, 0);
+    for (const std::uint32_t rank : Span<const std::uint32_t>(&ranks_[begin], size)) {
+      marks[rank / 64] |= std::uint64_t{1} << (rank % 64);
+    }
+    double* out = ordered_.data();
+    for (std::size_t word = 0; word < n_words; ++word) {
+      for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
+        *out++ = sorted_[64 * word + static_cast<std::size_t>(__builtin_ctzll(bits))];
+      }
+    }
+  }
+
+  KeySorter sorter_;
+  StretchMeans means_;
+  std::size_t length_ = 0;
+  std::vector<std::uint32_t> ranks_;
+  std::vector<double> sorted_;
+  std::vector<std::uint64_t> marks_;
+  std::size_t begin_ = 0;  // The interval that is in ordered_.
+  std::size_t size_ = 0;
+  std::vector<double> ordered_;
+};
+
+}  // namespace detail
+}  // namespace stillwood

@@ -1,0 +1,55 @@
+// The inner loops of the pattern forest, with one position of a series in each lane: the windows
+// that short patterns are compared with, and one pattern's distance to each of them. Across lanes
+// there are only minima and counts, which no order can change. The plain twins are beside them.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "stillwood/core/math.hpp"
+#include "stillwood/simd/part_costs.hpp"
+
+namespace stillwood {
+
+/// What a comparison of shapes disregards.
+enum class Invariance : std::uint8_t { none, level, level_and_scale };
+
+namespace detail {
+
+/// The positions whose windows are held at once, few enough to stay in the first cache.
+inline constexpr std::size_t window_chunk = 192;
+inline constexpr std::size_t window_stride = window_chunk + 16;
+
+struct WindowShape {
+  std::size_t n_points = 1;
+  std::size_t step = 1;
+  Invariance invariance = Invariance::none;
+  double floor = 0;  ///< Added to a window's sum of squares before it is scaled. Positive.
+};
+
+/// The plain twin of make_windows: writes the window that starts at `x`.
+inline void make_window(const WindowShape& shape, const double* x, double* window) {
+  const double first = shape.invariance == Invariance::none ? 0 : x[0];
+  double mean = 0;
+  for (std::size_t j = 0; j < shape.n_points; ++j) mean += window[j] = x[j * shape.step] - first;
+  if (shape.invariance == Invariance::none) return;
+  mean /= static_cast<double>(shape.n_points);
+  double squares = shape.floor;
+  for (std::size_t j = 0; j < shape.n_points; ++j) squares += square(window[j] -= mean);
+  if (shape.invariance == Invariance::level) return;
+  const double scale = 1 / std::sqrt(squares);
+  for (std::size_t j = 0; j < shape.n_points; ++j) window[j] *= scale;
+}
+
+/// One pattern's squared distances so far.
+struct Scan {
+  double least = infinity;
+  double counts[2] = {0, 0};  ///< Of the positions within each of two radii.
+};
+
+}  // namespace detail
+}  // namespace stillwood
+
+#define STILLWOOD_KERNEL_FILE "stillwood/simd/motif_scan.inc"
+#include "stillwood/simd/each_level.inc"
