@@ -154,6 +154,12 @@ PARAMETERS = {
         "int",
         'The most that n_segments="auto" may choose. The search takes time in its cube.',
     ),
+    "n_patterns": (
+        "int",
+        "The short patterns that are cut at random from the training series. Each gives three "
+        "features, from its distance, its matches and its position.",
+    ),
+    "n_intervals": ("int", "The intervals that are drawn at random. Each gives four quantiles."),
     "class_weight": (
         'dict, "balanced" or None',
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "

@@ -98,6 +98,30 @@ static void test_windows(const stillwood_series_dataset* data) {
   stillwood_stream_free(stream);
 }
 
+static void test_forest(const stillwood_series_dataset* data) {
+  stillwood_options* options = options_of("pattern_forest", "n_patterns", "8");
+  OK(stillwood_options_set(options, "n_intervals", "0"));
+  stillwood_model* model = fit(options, data);
+  stillwood_motif motifs[8];
+  double values[24];
+  char name[64];
+  size_t size = 0;
+  OK(stillwood_model_motifs(model, motifs, 8, &size));
+  CHECK(size >= 1 && motifs[0].importance > 0 && motifs[0].n_points <= 8);
+  OK(stillwood_time_importances(model, 2, values, 2));
+  CHECK(fabs(values[0] + values[1] - 1) < 1e-12);
+
+  double distance = -1;
+  size_t start = 0;
+  OK(stillwood_describe_feature(model, 0, name, sizeof name, &size));
+  CHECK(strcmp(name, "distance to pattern 0") == 0 && size == strlen(name) + 1);
+  OK(stillwood_feature_values(model, series, 1, NULL, values, 24));
+  OK(stillwood_match_motif(model, 0, series, &distance, &start));
+  CHECK(distance == values[0]);
+  REFUSED(stillwood_match_motif(model, 8, series, &distance, &start), "out of range");
+  stillwood_model_free(model);
+}
+
 static int cancel(size_t done, size_t total, void* context) { return done <= total && !context; }
 
 static void test_refusals(const stillwood_series_dataset* data) {
@@ -125,6 +149,7 @@ int main(void) {
   test_signals();
   test_pattern_tree(data);
   test_windows(data);
+  test_forest(data);
   test_refusals(data);
   stillwood_series_dataset_free(data);
   return 0;

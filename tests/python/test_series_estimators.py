@@ -13,9 +13,15 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from stillwood import DecisionTreeClassifier, ExtraTreesClassifier
-from stillwood.series import PatternTreeClassifier, Resampler, SegmentAndCombineClassifier
+from stillwood.series import (
+    PatternForestClassifier,
+    PatternTreeClassifier,
+    Resampler,
+    SegmentAndCombineClassifier,
+)
 
 MODELS = {
+    "pattern forest": PatternForestClassifier(20, n_patterns=64, n_intervals=40),
     "pattern tree": PatternTreeClassifier(pruning="auto"),
     "windows": SegmentAndCombineClassifier(ExtraTreesClassifier(10), max_windows=400),
     "windows, one tree": SegmentAndCombineClassifier(DecisionTreeClassifier(max_depth=6), 6, 400),
@@ -93,7 +99,8 @@ def test_saving_and_pickling_keep_everything(model, tmp_path):
     model.set_params(resample=12, resample_method="mean").fit(X, y, channel_names=["a", "b"])
     model.save(tmp_path / "model")
     for copy in (stillwood.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
-        assert repr(copy) == repr(model)
+        plain = {"estimator": None}  # Its own parameters are compared, under "estimator__".
+        assert copy.get_params() | plain == model.get_params() | plain
         assert copy.channel_names_ == ["a", "b"]
         assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
         assert np.array_equal(copy.predict(X), model.predict(X))
@@ -178,6 +185,8 @@ def test_ctrl_c_stops_a_long_fit_and_keeps_the_earlier_model(model):
     before = model.fit(X, y).predict_proba(X)
     if "window" in model.get_params():
         model.set_params(max_windows=None, estimator=ExtraTreesClassifier(10_000))
+    if "n_patterns" in model.get_params():
+        model.set_params(n_patterns=10_000)
     rng = np.random.default_rng(0)
     big = rng.normal(size=(500, 2000)).cumsum(axis=1)
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)

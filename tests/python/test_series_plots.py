@@ -71,3 +71,18 @@ def test_descriptions_prototypes_and_probabilities_show_names_as_typed(data):
         assert all(name in text for name in NAMES.values())
     with pytest.raises(TypeError, match="expected a fitted PatternTreeClassifier"):
         stillwood.plot.pattern_tree(model)
+
+
+@pytest.mark.parametrize("n_channels", [1, 2])
+def test_a_forest_draws_its_patterns_and_its_importance(data, n_channels):
+    X, y = np.repeat(data[0][:, None], n_channels, axis=1), data[1]
+    forest = series.PatternForestClassifier(20, n_patterns=64, n_intervals=0, random_state=0)
+    forest.fit(X, y, channel_names=[CHANNEL] * n_channels)
+    text = drawn_text(stillwood.plot.top_patterns(forest, X, y, 4))
+    assert all(f"pattern {motif.number} " in text for motif in forest.top_patterns(4))
+    assert CHANNEL in text
+    assert any(name in text for name in NAMES.values())
+    ax = stillwood.plot.time_importances(forest, 10)
+    drawn = ax.images[0].get_array() if n_channels > 1 else [ax.patches[0].get_data().values]
+    np.testing.assert_allclose(drawn, 10 * n_channels * forest.time_importances(10))
+    assert (CHANNEL in drawn_text(ax)) == (n_channels > 1)

@@ -41,7 +41,8 @@ def title(ax: Axes, *lines: str) -> None:
 
 def expect_model(model: Any, kind: type) -> None:
     if not isinstance(model, kind):
-        raise TypeError(f"expected a fitted {kind.__name__}; got {type(model).__name__}")
+        name = kind.__name__.replace("BasePatternForest", "pattern forest")
+        raise TypeError(f"expected a fitted {name}; got {type(model).__name__}")
 
 
 def in_channel(model: Any, channel: int) -> str:

@@ -5,6 +5,12 @@ list of arrays of shape ``(time,)`` or ``(channels, time)`` whose lengths may di
 of all channels is padding. Any other NaN is a gap, which a straight line bridges.
 """
 
+from stillwood.series._pattern_forest import (
+    Motif,
+    MotifMatch,
+    PatternForestClassifier,
+    PatternForestRegressor,
+)
 from stillwood.series._pattern_tree import (
     ClassDescription,
     MatchPath,
@@ -21,8 +27,12 @@ __all__ = [
     "ClassDescription",
     "Match",
     "MatchPath",
+    "Motif",
+    "MotifMatch",
     "PathStep",
     "Pattern",
+    "PatternForestClassifier",
+    "PatternForestRegressor",
     "PatternTreeClassifier",
     "Piecewise",
     "Prototype",

@@ -1,0 +1,104 @@
+// The learners of series, through the C++ interface.
+#include <string>
+#include <vector>
+
+#include "catch_shim.hpp"
+#include "stillwood/learn/fit_series.hpp"
+#include "support.hpp"
+
+using namespace stillwood;
+
+namespace {
+
+/// Two channels of noise, of unequal lengths. In class 1 the second has a step.
+struct Steps {
+  Steps() : samples(std::size_t{24} * 2 * 50) {
+    detail::Random random(1);
+    for (double& value : samples) value = random.normal();
+    for (std::size_t i = 0; i < 24; ++i) {
+      double* const first = &samples[i * 100];
+      labels.push_back(static_cast<std::int32_t>(i % 2));
+      for (std::size_t t = 10; t < 25; ++t) first[50 + t] += 4 * labels.back();
+      series.emplace_back(first, 2, 27 + i, 50, 1);
+    }
+  }
+
+  std::vector<double> samples;
+  std::vector<std::int32_t> labels;
+  std::vector<Table> series;
+};
+
+Options small(const std::string& learner) {
+  Options options = make_options(learner, "classification", {{"random_state", "3"}});
+  if (options.learner == Learner::pattern_forest) {
+    options.n_estimators = 10;
+    options.n_patterns = options.n_intervals = 40;
+  }
+  if (options.learner == Learner::segment_and_combine)
+    options.estimator_options["n_estimators"] = "4";
+  return options;
+}
+
+}  // namespace
+
+TEST_CASE("a model of series has the same bits at every level, on any threads, and from its file") {
+  Options options = small(GENERATE("pattern_forest", "pattern_tree", "segment_and_combine"));
+  const Steps steps;
+  const SeriesDataset data(steps.series, steps.labels);
+  const Model first = fit_series(options, data);
+  const std::vector<double> expected = predict_series(first, steps.series);
+  CHECK(predict_series_classes(first, steps.series) == steps.labels);
+  support::at_each_level([&] {
+    ++options.n_jobs;
+    const std::string bytes = to_bytes(fit_series(options, data));
+    CHECK((bytes == to_bytes(first)));
+    CHECK(predict_series(from_bytes(bytes), steps.series) == expected);
+  });
+}
+
+TEST_CASE("a fit to series reports its progress to the end, and can be cancelled") {
+  const Options options = small(GENERATE("pattern_forest", "pattern_tree", "segment_and_combine"));
+  const Steps steps;
+  const SeriesDataset data(steps.series, steps.labels);
+  bool complete = false;
+  fit_series(options, data, {nullptr, [&](std::size_t done, std::size_t total) {
+                               complete = done == total && total > 0;
+                               return true;
+                             }});
+  CHECK(complete);
+  CHECK_THROWS_WITH(
+      fit_series(options, data, {nullptr, [](std::size_t, std::size_t) { return false; }}),
+      "cancelled");
+}
+
+TEST_CASE("models of tables and of series refuse each other's data") {
+  const Steps steps;
+  const support::Problem problem(1, 30, 2);
+  const Model of_tables = support::fit(problem.options("decision_tree"), problem.data());
+  const Model of_series = fit_series(small("pattern_forest"), {steps.series, steps.labels});
+  CHECK_THROWS_WITH(predict_series(of_tables, steps.series), mentions("takes a table"));
+  CHECK_THROWS_WITH(predict(of_series, problem.table()), mentions("takes series"));
+  CHECK(predict_series(of_series.member(0), steps.series).size() == 48);
+}
+
+TEST_CASE("parts of a model of series that do not fit together are refused") {
+  const Steps steps;
+  const Model forest = fit_series(small("pattern_forest"), {steps.series, steps.labels});
+  const auto refused = [&](auto damage) {
+    ModelParts parts = forest.parts();
+    SeriesParts series = *parts.series;
+    damage(series);
+    parts.series = std::make_shared<const SeriesParts>(series);
+    CHECK_THROWS_WITH(Model(parts), mentions("not a valid model"));
+  };
+  refused([](SeriesParts& s) { s.kind = SeriesKind::windows; });
+  refused([](SeriesParts& s) { s.kind = SeriesKind::patterns; });
+  refused([](SeriesParts& s) { s.n_channels = 1; });
+  refused([](SeriesParts& s) { s.resampling.points = std::size_t{1} << 40; });
+  refused([](SeriesParts& s) { s.pool.motifs.pop_back(); });
+  refused([](SeriesParts& s) { s.pool.motifs[0].frame.width = 0; });
+  refused([](SeriesParts& s) { s.pool.motifs[0].levels.pop_back(); });
+  refused([](SeriesParts& s) { s.pool.motifs[0].radii[1] = detail::infinity; });
+  refused([](SeriesParts& s) { s.pool.interval_tests[0].stretch.end = 2; });
+  refused([](SeriesParts& s) { s.pool.interval_tests[0].quantile = detail::not_a_number; });
+}
