@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stillwood/core/monitor.hpp"
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/learn/options.hpp"
 #include "stillwood/model/model.hpp"

@@ -245,7 +245,7 @@ def test_the_layout_and_width_of_an_array_do_not_matter(kind):
 
 
 def test_a_chain_is_grown_on_a_tiny_stack(tmp_path):
-    """The C++ tests take a chain 100,000 deep through everything but the fit, which is quadratic."""
+    """The C++ tests take a chain 100,000 deep through all but the fit, which is quadratic."""
     X, y = np.c_[0:5000], np.arange(5000) % 2
     found = []
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "stillwood/core/batches.hpp"
 #include "stillwood/core/math.hpp"
 
 namespace stillwood::detail {
@@ -100,6 +101,23 @@ class KeySorter {
     return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
   }
 
+  /// One pass of the sort, in batches for the reason that batches.hpp gives.
+  static void scatter(const std::uint64_t* from, std::size_t size, int shift, std::uint32_t mask,
+                      std::uint32_t* start, std::uint64_t* to) {
+    constexpr std::size_t batch = 8;
+    std::size_t i = 0;
+    for (; i + batch <= size; i += batch) {
+      std::uint32_t places[batch];
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < batch; ++k) places[k] = (from[i + k] >> shift) & mask;
+#pragma GCC unroll 8
+      for (std::uint32_t& place : places) place = start[place]++;
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < batch; ++k) to[places[k]] = from[i + k];
+    }
+    for (; i < size; ++i) to[start[(from[i] >> shift) & mask]++] = from[i];
+  }
+
   template <int Passes, class KeyAt>
   std::uint64_t* radix(std::size_t size, int key_bits, KeyAt& key_at) {
     const int digit_bits = (key_bits + Passes - 1) / Passes;
@@ -109,14 +127,13 @@ class KeySorter {
     std::fill(starts, starts_of(Passes), 0U);
     std::uint64_t* from = first_.data();
     std::uint64_t* to = room(second_, size);
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::uint32_t whole = key_at(i);
+    in_batches(size, key_at, [&](std::size_t i, std::uint32_t whole) {
       from[i] = item(whole, i);
 #pragma GCC unroll 4
       for (int pass = 0; pass < Passes; ++pass) {
         ++starts_of(pass)[(whole >> (pass * digit_bits)) & mask];
       }
-    }
+    });
     for (int pass = 0; pass < Passes; ++pass) {
       std::uint32_t* const start = starts_of(pass);
       const int shift = 32 + pass * digit_bits;
@@ -126,10 +143,7 @@ class KeySorter {
         start[digit] = sum;
         sum += count;
       }
-      for (std::size_t i = 0; i < size; ++i) {
-        const std::uint64_t moved = from[i];
-        to[start[(moved >> shift) & mask]++] = moved;
-      }
+      scatter(from, size, shift, mask, start, to);
       std::swap(from, to);
     }
     return from;

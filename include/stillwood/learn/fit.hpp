@@ -195,7 +195,10 @@ class TableFit {
     ModelParts pilot = model_;
     monitor_.expect(n_trees);
     pilot.trees = grow_forest(recipe, targets_.sample(), 0, n_trees, crew_).trees;
-    return {validation_trial(std::move(pilot))};
+    Trial trial = validation_trial(std::move(pilot));
+    trial.share_of_forest =
+        static_cast<double>(n_trees) / static_cast<double>(options_.n_estimators);
+    return {trial};
   }
 
   /// Gives a soft forest oblique tests, unless the options or the pilots speak against them.

@@ -72,7 +72,7 @@ class Folds {
     join([&](std::size_t i) { return identities[i]; });
     // A few copies can chain all groups into one. The groups then count for more.
     if (!groups.empty() && 10 * largest_unit() > 9 * leaders_.size()) leaders_ = by_group;
-    deal(identities, n_folds, key);
+    deal(n_folds, key);
   }
 
   std::size_t size() const { return size_; }
@@ -96,8 +96,9 @@ class Folds {
     std::size_t n_keys = keyed.size();
     for (std::size_t i = 1; i < keyed.size(); ++i) {
       if (keyed[i].first != keyed[i - 1].first) continue;
-      const std::size_t first = leader(keyed[i - 1].second);
-      leaders_[leader(keyed[i].second)] = first;
+      const std::size_t a = leader(keyed[i - 1].second);
+      const std::size_t b = leader(keyed[i].second);
+      leaders_[std::max(a, b)] = std::min(a, b);
       --n_keys;
     }
     return n_keys;
@@ -109,11 +110,11 @@ class Folds {
     return *std::max_element(sizes.begin(), sizes.end());
   }
 
-  /// Deals the units out class by class, in an order that depends on the seed and on their values.
-  void deal(const std::vector<std::uint64_t>& identities, std::size_t n_folds, std::uint64_t key) {
+  /// Deals the units out class by class, in an order that no feature's units can change.
+  void deal(std::size_t n_folds, std::uint64_t key) {
     std::vector<std::tuple<std::uint16_t, std::uint64_t, std::size_t>> units;
     for (std::size_t i = 0; i < leaders_.size(); ++i) {
-      if (leader(i) == i) units.emplace_back(sample_.rows[i].label, derive(key, identities[i]), i);
+      if (leader(i) == i) units.emplace_back(sample_.rows[i].label, derive(key, i), i);
     }
     std::sort(units.begin(), units.end());
     size_ = units.size() < 2 ? 0 : std::min(n_folds, units.size());

@@ -13,7 +13,7 @@
 namespace stillwood::detail {
 
 /// At each place, the feature that most trees test, among the trees that agree with the structure
-/// so far. It ends where fewer than two trees are left (section 5.6.2).
+/// so far. Where one tree is left, it gives the rest (section 5.6.2).
 inline Guide most_frequent_structure(const std::vector<Tree>& trees) {
   struct Visit {
     std::vector<std::pair<const Tree*, NodeRef>> nodes;
@@ -31,7 +31,7 @@ inline Guide most_frequent_structure(const std::vector<Tree>& trees) {
       if (!is_leaf(node)) features.push_back(tree->feature_of(tree->tests()[test_index(node)]));
     }
     const std::optional<std::size_t> feature = most_frequent(features);
-    if (!feature || visit.nodes.size() < std::min<std::size_t>(2, trees.size())) continue;
+    if (!feature) continue;
     const auto index = static_cast<NodeRef>(guide.steps.size());
     if (visit.parent != Guide::end) guide.steps[test_index(visit.parent)].child[visit.side] = index;
     guide.steps.emplace_back().rule.feature = static_cast<std::uint32_t>(*feature);

@@ -50,6 +50,9 @@ class Grower {
     guide_ = guide;
     total_weight_ = sample.weight_of(sample.rows);
     limits_ = {rules_.min_leaf_rows, rules_.min_leaf_share * total_weight_};
+    unit_weights_ =
+        sample.weights == nullptr && total_weight_ == static_cast<double>(sample.rows.size());
+    with_terms_ = !unit_weights_ || splitter_.needs_terms();
     builder_.reset();
     const Place root{0, sample.rows.size(), 0, key, guide == nullptr ? 0 : guide->root()};
     rules_.max_leaves ? grow_best_first(root, *rules_.max_leaves) : grow_depth_first(root);
@@ -83,14 +86,22 @@ class Grower {
   }
 
   void grow_depth_first(Place place) {
+    const bool classes = sample_->shape.task == Task::classification;
     for (stack_.clear();;) {
-      if (try_split(place)) {
+      const Span<Row> rows = rows_of(place);
+      const std::uint16_t label = rows[0].label;
+      if (classes && label == rows[rows.size() - 1].label) {  // Most leaves, at least cost.
+        const double weight =
+            unit_weights_ ? static_cast<std::int32_t>(rows.size()) : sample_->weight_of(rows);
+        builder_.add_leaf({weight, rows.size()}, label);
+      } else if (try_split(place)) {
         builder_.add_test(split_.rule);
         stack_.push_back(child(place, split_.n_left, 1));
         place = child(place, split_.n_left, 0);
         continue;
+      } else {
+        leaves_.add(builder_, *sample_, rows);
       }
-      leaves_.add(builder_, *sample_, rows_of(place));
       if (stack_.empty()) return;
       place = stack_.back();
       stack_.pop_back();
@@ -136,7 +147,7 @@ class Grower {
   bool try_split(const Place& place) {
     const Span<Row> rows = rows_of(place);
     if (rows.size() < rules_.min_split_rows || place.depth >= rules_.max_depth || place.step < 0 ||
-        !node_.open(*sample_, rows, limits_)) {
+        !node_.open(*sample_, rows, limits_, with_terms_)) {
       return false;
     }
     if ((unpolled_rows_ += rows.size()) > 4096) {
@@ -213,6 +224,8 @@ class Grower {
   const Guide* guide_ = nullptr;
   SideLimits limits_;
   double total_weight_ = 0;
+  bool unit_weights_ = false;
+  bool with_terms_ = true;
   double priority_ = 0;
   int root_exponent_ = 0;
   std::size_t unpolled_rows_ = 0;

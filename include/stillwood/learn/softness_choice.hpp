@@ -16,6 +16,7 @@
 
 #include "stillwood/learn/ensemble.hpp"
 #include "stillwood/learn/folds.hpp"
+#include "stillwood/learn/losses.hpp"
 #include "stillwood/predict/predictor.hpp"
 
 namespace stillwood::detail {
@@ -25,6 +26,8 @@ struct Trial {
   ModelParts model;
   Table x;
   Sample held_out;
+  /// If the model is a small sample of a forest's trees: its size over the forest's.
+  double share_of_forest = 1;
 };
 
 /// Keeps at most `most` rows, drawn at random.
@@ -52,6 +55,9 @@ inline std::vector<Trial> grow_pilots(const Recipe& recipe, const ModelParts& li
     Ensemble grown = grow_ensemble(pilot, rest, 0, n_trees, crew);
     Trial& trial = trials.emplace_back(Trial{like, x, folds.held_out(fold)});
     trial.model.trees = std::move(grown.trees);
+    if (grown.weights.empty())
+      trial.share_of_forest =
+          static_cast<double>(n_trees) / static_cast<double>(recipe.options.n_estimators);
     trial.model.tree_weights = std::move(grown.weights);
     thin(trial.held_out, wanted_rows, pilot.seed);
     wanted_rows -= trial.held_out.rows.size();
@@ -68,7 +74,8 @@ struct Verdict {
 
 class SoftnessJudge {
  public:
-  SoftnessJudge(const std::vector<Trial>& trials, const Crew& crew) : trials_(trials), crew_(crew) {
+  SoftnessJudge(const std::vector<Trial>& trials, const Crew& crew)
+      : trials_(trials), crew_(crew), shape_(trials[0].held_out.shape) {
     for (std::size_t t = 0; t < trials.size(); ++t) {
       const Sample& sample = trials[t].held_out;
       for (std::size_t i = 0; i < sample.rows.size(); ++i) {
@@ -80,31 +87,20 @@ class SoftnessJudge {
     }
   }
 
+  /// A forest's loss is its limit plus a term in 1 / trees, which noise shrinks too. A small pilot
+  /// would therefore ask for too much noise, so its loss is extrapolated to the whole forest from
+  /// those of its two halves.
   Verdict judge(const std::vector<double>& levels) {
-    std::vector<Model> models;
-    for (const Trial& trial : trials_) {
-      ModelParts parts = trial.model;
-      parts.softness.levels = levels;
-      parts.softness.exponent = 1;
-      models.emplace_back(std::move(parts));
-    }
-    width_ = models[0].width();
-    predictions_.resize(cases_.size() * width_);
-    predictors_.resize(crew_.threads);
-    crew_.for_each(batches_.size(), [&](std::size_t b, std::size_t worker) {
-      const Batch& batch = batches_[b];
-      const Trial& trial = trials_[batch.trial];
-      const Row* const rows = trial.held_out.rows.data() + batch.first_row;
-      const std::size_t size = std::min(batch_rows, trial.held_out.rows.size() - batch.first_row);
-      Predictor& predictor = predictors_[worker];
-      predictor.block.load_rows(models[batch.trial], trial.x, size,
-                                [&](std::size_t i) { return rows[i].index; });
-      predictor.predict_block(models[batch.trial], &predictions_[batch.first_case * width_],
-                              crew_.monitor);
-    });
-    if (models[0].task() == Task::regression) return {levels, squared_error(), 1};
-    const Fit fit = best_exponent();
-    return {levels, fit.loss, fit.exponent};
+    const double gap = 1 - trials_[0].share_of_forest;
+    if (gap == 0) return verdict(levels, predict(levels, 0, 1));
+    const std::vector<double> halves[] = {predict(levels, 0, 2), predict(levels, 1, 2)};
+    std::vector<double> whole = halves[0];
+    for (std::size_t i = 0; i < whole.size(); ++i) whole[i] = (halves[0][i] + halves[1][i]) / 2;
+    Verdict found = verdict(levels, whole);
+    const double of_halves =
+        (loss(halves[0], found.exponent) + loss(halves[1], found.exponent)) / 2;
+    found.loss -= gap * std::clamp(of_halves - loss(whole, found.exponent), 0.0, found.loss);
+    return found;
   }
 
   /// The verdict on the level that the options give, or else on the best of a grid. The grid is
@@ -116,101 +112,68 @@ class SoftnessJudge {
     int failures = 0;
     for (std::size_t i = 1; i < std::size(grid) && (failures < 2 || grid[i] < 0.15); ++i) {
       const Verdict verdict = judge(std::vector<double>{grid[i]});
-      failures = verdict.loss < best.loss ? 0 : failures + 1;
+      // More noise makes prediction slower, so it must earn its place.
+      failures = verdict.loss < 0.997 * best.loss ? 0 : failures + 1;
       if (failures == 0) best = verdict;
     }
     return best;
   }
 
  private:
-  static constexpr std::size_t batch_rows = 256;
+  static constexpr std::size_t batch_rows = 512;
 
-  struct Case {
-    double weight;
-    std::size_t label;
-    const double* responses;
-  };
-  struct Fit {
-    double loss;
-    double exponent;
-  };
   struct Batch {
     std::size_t trial;
     std::size_t first_row;
     std::size_t first_case;
   };
 
-  double squared_error() const {
-    double magnitude = 0;
-    for (const Case& known : cases_) {
-      for (std::size_t s = 0; s < width_; ++s)
-        magnitude = std::max(magnitude, std::abs(known.responses[s]));
+  /// What every `step`th tree, from `first` on, predicts for all cases.
+  std::vector<double> predict(const std::vector<double>& levels, std::size_t first,
+                              std::size_t step) {
+    std::vector<Model> models;
+    for (const Trial& trial : trials_) {
+      ModelParts parts = trial.model;
+      parts.softness.levels = levels;
+      parts.softness.exponent = 1;
+      parts.trees.clear();
+      for (std::size_t t = first; t < trial.model.trees.size(); t += step)
+        parts.trees.push_back(trial.model.trees[t]);
+      models.emplace_back(std::move(parts));
     }
-    const PowerOfTwo unit = PowerOfTwo::normalising(magnitude);
-    double sum = 0;
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      for (std::size_t s = 0; s < width_; ++s) {
-        sum +=
-            cases_[i].weight * square(unit(predictions_[i * width_ + s] - cases_[i].responses[s]));
-      }
-    }
-    return sum;
+    std::vector<double> predictions(cases_.size() * shape_.width);
+    predictors_.resize(crew_.threads);
+    crew_.for_each(batches_.size(), [&](std::size_t b, std::size_t worker) {
+      const Batch& batch = batches_[b];
+      const Trial& trial = trials_[batch.trial];
+      const Row* const rows = trial.held_out.rows.data() + batch.first_row;
+      const std::size_t size = std::min(batch_rows, trial.held_out.rows.size() - batch.first_row);
+      Predictor& predictor = predictors_[worker];
+      predictor.block.load_rows(models[batch.trial], trial.x, size,
+                                [&](std::size_t i) { return rows[i].index; });
+      predictor.predict_block(models[batch.trial], &predictions[batch.first_case * shape_.width],
+                              crew_.monitor);
+    });
+    return predictions;
   }
 
-  /// The Brier score of the calibrated probabilities. `predictions_` holds their logarithms.
-  double brier(double exponent) const {
-    double total = 0;
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      double sum = 0;
-      double squares = 0;
-      double right = 0;
-      for (std::size_t k = 0; k < width_; ++k) {
-        const double power = exponent * predictions_[i * width_ + k];
-        if (power < -20) continue;
-        const double p = power == 0 ? 1 : exp(power);
-        sum += p;
-        squares += p * p;
-        if (k == cases_[i].label) right = p;
-      }
-      total += cases_[i].weight * (1 - 2 * right / sum + squares / (sum * sum));
-    }
-    return total;
+  double loss(const std::vector<double>& predictions, double exponent) const {
+    if (shape_.task == Task::regression) return squared_error(predictions, cases_);
+    return BrierScore(predictions, cases_)(exponent);
   }
 
-  /// A golden-section search over the exponent's logarithm.
-  Fit best_exponent() {
-    double weight = 0;
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      double* const p = &predictions_[i * width_];
-      const double top = *std::max_element(p, p + width_);
-      for (std::size_t k = 0; k < width_; ++k) p[k] = p[k] > 0 ? log(p[k] / top) : -infinity;
-      weight += cases_[i].weight;
-    }
-    // A pull toward 1 worth a fraction of one row: rows that are all predicted right would
-    // otherwise ask for certainty.
-    const double pull = 0.1 * weight / static_cast<double>(cases_.size());
-    const auto at = [&](double x) { return Fit{brier(exp(x)) + pull * x * x, exp(x)}; };
-    constexpr double ratio = 0.381966;
-    double low = -1;
-    double high = 3.5;
-    double x = low + ratio * (high - low);
-    Fit best = at(x);
-    for (int step = 0; step < 8; ++step) {
-      const double other = low + high - x;
-      const Fit tried = at(other);
-      const double loser = tried.loss < best.loss ? std::exchange(x, other) : other;
-      (loser < x ? low : high) = loser;
-      if (tried.loss < best.loss) best = tried;
-    }
-    return best;
+  Verdict verdict(const std::vector<double>& levels, const std::vector<double>& predictions) const {
+    if (shape_.task == Task::regression) return {levels, squared_error(predictions, cases_), 1};
+    const BrierScore::Fit fit = BrierScore(predictions, cases_).best();
+    return {levels, fit.loss, fit.exponent};
   }
 
   const std::vector<Trial>& trials_;
   Crew crew_;
-  std::size_t width_ = 0;
-  std::vector<Case> cases_;
+  Shape shape_;
+  std::vector<KnownCase> cases_;
   std::vector<Batch> batches_;
-  std::vector<double> predictions_;
+
   std::vector<Predictor> predictors_;
 };
 

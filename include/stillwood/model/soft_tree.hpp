@@ -40,6 +40,8 @@ struct SoftTest {
   NodeRef child[2] = {0, 0};
   std::uint32_t source = 0;  ///< The feature, or the index of an oblique test.
   Stop stops[2] = {Stop::leaf, Stop::leaf};
+  /// Whether the side that a value lies on is always the more probable one.
+  bool plain = false;
 };
 
 struct SoftTree {
@@ -58,12 +60,14 @@ struct SoftTree {
     for (const Test& test : tree.tests()) {
       const double deviation = deviations.emplace_back(deviation_of(tree, test, schema, softness));
       const bool categorical = test.kind == TestKind::categorical;
+      const Interval& known = intervals[tests.size()];
       tests.push_back(
           {test.threshold,
            categorical ? infinity : reach * deviation,
            {test.child[0], test.child[1]},
            categorical ? static_cast<std::uint32_t>(tree.feature_of(test)) : test.source,
-           {stop_of(test.child[0]), stop_of(test.child[1])}});
+           {stop_of(test.child[0]), stop_of(test.child[1])},
+           !categorical && known.low == -infinity && known.high == infinity});
     }
   }
 

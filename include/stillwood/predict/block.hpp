@@ -1,6 +1,7 @@
 // A block of rows as the traversals read them: checked, row-major, and in doubles.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>
@@ -71,11 +72,31 @@ class Block {
   bool has_gaps_ = false;
 };
 
-/// The value of an oblique test, given a row's standardised features.
+/// Fetches an array into the cache in order, which is several times faster than meeting it at
+/// random, if this many rows will read most of it and it fits.
 template <class T>
-double combine(Span<const ObliqueTerm> terms, const T* standardised) {
+void prefetch(const std::vector<T>& items, std::size_t n_rows) {
+  const std::size_t bytes = items.size() * sizeof(T);
+  if (bytes > std::min<std::size_t>(128 * n_rows, 400000)) return;
+  for (std::size_t i = 0; i < bytes; i += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(items.data()) + i, 0, 2);
+  }
+}
+
+/// The value of an oblique test, given a row's standardised features.
+[[gnu::always_inline]] inline double combine(Span<const ObliqueTerm> terms,
+                                             const double* standardised) {
   double sum = 0;
-  for (const ObliqueTerm& term : terms) sum += double{term.weight} * standardised[term.feature];
+  const auto add = [&](std::size_t j) {
+    sum += double{terms[j].weight} * standardised[terms[j].feature];
+  };
+  constexpr std::size_t usual = 8;
+  if (terms.size() == usual) {
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < usual; ++j) add(j);
+  } else {
+    for (std::size_t j = 0; j < terms.size(); ++j) add(j);
+  }
   return sum;
 }
 

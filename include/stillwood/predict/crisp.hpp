@@ -1,13 +1,15 @@
 // Crisp traversal. One walk is a chain of dependent loads and unpredictable branches, so many
-// walks advance together, a level at a time and without branches: many rows down one tree, or one
-// row down many trees. Finished walks drop out of the list as it is rewritten.
+// walks advance together without branches: many rows down one tree, or one row down many trees.
+// Every few levels, the finished walks are dropped.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "stillwood/core/batches.hpp"
 #include "stillwood/core/sort.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/predict/block.hpp"
@@ -77,44 +79,75 @@ class CrispWalker {
     }
     const Leaf* const leaves = tree.leaves().data();
     const std::size_t n_classes = model.schema().classes.size();
-    for (std::size_t i = 0; i < size; ++i, sums += width) {
-      const std::size_t leaf = leaf_index(reached[i]);
-      if (leaves[leaf].value < n_classes) {
-        sums[leaves[leaf].value] += weight;
-      } else {
-        add_leaf(tree, leaf, voting, weight, sums);
-      }
-    }
+    in_batches<8>(
+        size, [&](std::size_t i) -> std::size_t { return leaves[leaf_index(reached[i])].value; },
+        [&](std::size_t i, std::size_t value) {
+          if (value < n_classes) {
+            sums[i * width + value] += weight;
+          } else {
+            add_leaf(tree, leaf_index(reached[i]), voting, weight, sums + i * width);
+          }
+        });
   }
 
  private:
   static constexpr std::size_t few_rows = 8;
 
+  static constexpr std::size_t group = 12;        // Walks that are held in registers together.
+  static constexpr std::size_t chunk_rows = 384;  // Rows that stay in the nearest cache together.
+
+  struct Walk {
+    std::uint32_t row;
+    NodeRef node;
+  };
+
+  /// Takes `Size` walks some levels down. One that ends early repeats its last test, which costs
+  /// less than asking: a child test's index is above its parent's, and a leaf's is below.
+  template <std::size_t Size, class Step>
+  static void descend(Walk* walks, int levels, const Test* tests, const Block& block, Step next) {
+    NodeRef at[Size];
+    const double* rows[Size];
+#pragma GCC unroll 16
+    for (std::size_t w = 0; w < Size; ++w) {
+      at[w] = walks[w].node;
+      rows[w] = block.row(walks[w].row);
+    }
+    for (; levels > 1; --levels) {
+#pragma GCC unroll 16
+      for (std::size_t w = 0; w < Size; ++w)
+        at[w] = std::max(next(tests[test_index(at[w])], rows[w]), at[w]);
+    }
+#pragma GCC unroll 16
+    for (std::size_t w = 0; w < Size; ++w) walks[w].node = next(tests[test_index(at[w])], rows[w]);
+  }
+
   template <class Step>
   void walk_rows(const Tree& tree, const Block& block, Step next) {
     const Test* const tests = tree.tests().data();
-    const double* const rows = block.row(0);
-    const std::size_t stride = block.stride();
-    NodeRef* const at = reached_.data();
-    std::uint32_t* const walking = room(walking_, block.size());
-    std::size_t n_walking = 0;
-    for (std::size_t i = 0, size = block.size(); i < size; ++i) {
-      const NodeRef node = next(tests[0], rows + i * stride);
-      at[i] = node;
-      walking[n_walking] = static_cast<std::uint32_t>(i);
-      n_walking += !is_leaf(node);
-    }
-    while (n_walking > 0) {
-      std::size_t kept = 0;
-#pragma GCC unroll 4
-      for (std::size_t w = 0; w < n_walking; ++w) {
-        const std::uint32_t i = walking[w];
-        const NodeRef node = next(tests[test_index(at[i])], rows + i * stride);
-        at[i] = node;
-        walking[kept] = i;
-        kept += !is_leaf(node);
+    prefetch(tree.tests(), block.size());
+    prefetch(tree.leaves(), block.size());
+    NodeRef* const reached = reached_.data();
+    const int first_levels = std::min(8, bit_width(tree.tests().size()));
+    Walk walks[chunk_rows + group];
+    for (std::size_t first = 0; first < block.size(); first += chunk_rows) {
+      std::size_t size = std::min(chunk_rows, block.size() - first);
+      for (std::size_t w = 0; w < size; ++w) walks[w] = {static_cast<std::uint32_t>(first + w), 0};
+      for (int levels = first_levels; size > 0; levels = 4) {
+        std::fill_n(walks + size, group, walks[size - 1]);
+        std::size_t w = 0;
+        for (; w + group / 3 < size; w += group)
+          descend<group>(walks + w, levels, tests, block, next);
+        if (w < size) descend<group / 3>(walks + w, levels, tests, block, next);
+        in_batches<8>(
+            std::exchange(size, 0),
+            [&](std::size_t i) { return bit_cast<std::uint64_t>(walks[i]); },
+            [&](std::size_t, std::uint64_t bits) {
+              const auto walk = bit_cast<Walk>(bits);
+              reached[walk.row] = walk.node;
+              walks[size] = walk;
+              size += !is_leaf(walk.node);
+            });
       }
-      n_walking = kept;
     }
   }
 
@@ -154,7 +187,6 @@ class CrispWalker {
   }
 
   std::vector<NodeRef> reached_;
-  std::vector<std::uint32_t> walking_;
 };
 
 }  // namespace stillwood::detail

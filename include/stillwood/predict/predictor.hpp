@@ -26,10 +26,10 @@ inline std::size_t argmax(Span<const double> values) {
   return static_cast<std::size_t>(std::max_element(values.begin(), values.end()) - values.begin());
 }
 
-/// Rows per block: enough to pay for fetching each tree, and few enough to stay in the cache.
+/// Rows per block: enough to pay for fetching each tree, in a few megabytes at most.
 inline std::size_t block_rows(const Model& model) {
   const std::size_t row_size = model.n_features() * (model.is_oblique() ? 2 : 1) + model.width();
-  const std::size_t cached = std::clamp<std::size_t>(32768 / row_size, 32, 2048);
+  const std::size_t cached = std::clamp<std::size_t>((1 << 18) / row_size, 32, 8192);
   // A block's walks down all trees are one step between looks at the monitor.
   return std::clamp<std::size_t>((std::size_t{1} << 21) / model.n_trees(), 1, cached);
 }

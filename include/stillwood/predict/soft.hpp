@@ -14,8 +14,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "stillwood/core/batches.hpp"
 #include "stillwood/core/distributions.hpp"
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/model/model.hpp"
@@ -41,29 +43,37 @@ class SoftWalker {
     const Tree& tree = model.tree(t);
     const SoftTree& soft = model.soft_tree(t);
     const std::size_t n_features = model.n_features();
-    ends_[landed] = next_[landed].data();
-    open_lists(size);
-    for (std::size_t i = first; i < first + size; ++i) {
-      *ends_[static_cast<int>(soft.root)]++ = {1, tree.root(), static_cast<std::uint32_t>(i)};
+    Share* const start = room(next_, size);
+    for (std::size_t i = 0; i < size; ++i)
+      start[i] = {1, tree.root(), static_cast<std::uint32_t>(first + i)};
+    std::fill_n(room(stops_, size), size, static_cast<std::uint8_t>(soft.root));
+    std::size_t n_landed = 0;
+    for (std::size_t n_shares = size; n_shares > 0;) {
+      level_.swap(next_);
+      std::uint32_t* const places = room(places_, n_shares);
+      const auto list = [&](Stop stop, std::size_t from) {
+        return places_of(static_cast<std::uint8_t>(stop), stops_.data(), n_shares,
+                         room(lists_[from], n_shares));
+      };
+      const std::size_t n_leaves = list(Stop::leaf, 0);
+      if (landed_.size() < n_landed + n_leaves) landed_.resize(2 * (n_landed + n_leaves));
+      for (std::size_t i = 0; i < n_leaves; ++i) landed_[n_landed++] = level_[lists_[0][i]];
+      const std::size_t n_columns = list(Stop::column, 0);
+      const std::size_t n_combinations = tree.n_terms() == 0 ? 0 : list(Stop::combination, 1);
+      n_shares = n_columns + n_combinations;
+      room(next_, 2 * n_shares);
+      room(stops_, 2 * n_shares);
+      room(values_, n_shares);
+      step(soft, {lists_[0].data(), n_columns}, 0,
+           [&](const SoftTest& test, std::size_t row) { return block.row(row)[test.source]; });
+      step(soft, {lists_[1].data(), n_combinations}, n_columns,
+           [&](const SoftTest& test, std::size_t row) {
+             return combine(tree.terms_at(test.source), block.row(row) + n_features);
+           });
+      n_shares =
+          divide(tree, soft, {places, places_of(near, stops_.data(), n_shares, places)}, n_shares);
     }
-    for (;;) {
-      Span<const Share> level[2];
-      for (const int stop : {0, 1}) {
-        level[stop] = listed(stop);
-        current_[stop].swap(next_[stop]);
-      }
-      const std::size_t n_shares = level[0].size() + level[1].size();
-      if (n_shares == 0) return listed(landed);
-      open_lists(2 * n_shares);
-      Near* const near = room(near_, n_shares);
-      Near* end = step_far(soft, level[0], near, [&](const SoftTest& test, std::size_t row) {
-        return block.row(row)[test.source];
-      });
-      end = step_far(soft, level[1], end, [&](const SoftTest& test, std::size_t row) {
-        return combine(tree.terms_at(test.source), block.row(row) + n_features);
-      });
-      for (const Near* item = near; item != end; ++item) step_near(tree, soft, *item);
-    }
+    return {landed_.data(), n_landed};
   }
 
   void add_tree(const Model& model, std::size_t t, const Block& block, double* sums,
@@ -74,69 +84,89 @@ class SoftWalker {
         std::min(1 / model.soft_tree(t).cutoff, static_cast<double>(tree.leaves().size()));
     const auto batch = static_cast<std::size_t>(1 + 4096 / per_row);
     const std::size_t width = model.width();
+    const std::size_t n_classes = model.schema().classes.size();
+    prefetch(model.soft_tree(t).tests, block.size());
     for (std::size_t first = 0; first < block.size(); first += batch) {
       const auto shares = leaves(model, t, block, first, std::min(batch, block.size() - first));
-      for (const Share& share : shares) {
-        add_leaf(tree, leaf_index(share.node), model.parts().voting,
-                 share.mass * model.tree_weight(t), sums + share.row * width);
-      }
+      const double weight = model.tree_weight(t);
+      in_batches(
+          shares.size(),
+          [&](std::size_t i) {
+            return std::pair(sums + shares[i].row * width,
+                             tree.leaves()[leaf_index(shares[i].node)].value);
+          },
+          [&](std::size_t i, std::pair<double*, std::uint32_t> to) {
+            if (to.second < n_classes) {
+              to.first[to.second] += shares[i].mass * weight;
+            } else {
+              add_leaf(tree, leaf_index(shares[i].node), model.parts().voting,
+                       shares[i].mass * weight, to.first);
+            }
+          });
       monitor.poll_after(shares.size());
     }
   }
 
  private:
-  static constexpr int landed = static_cast<int>(Stop::leaf);
+  // Besides a Stop, a share's code can say that it is yet to be divided, or that it is empty.
+  static constexpr std::uint8_t near = 3;
+  static constexpr std::uint8_t empty = 4;
 
-  struct Near {
-    Share share;
-    double value;
-  };
-
-  Span<const Share> listed(int stop) const {
-    return {next_[stop].data(), static_cast<std::size_t>(ends_[stop] - next_[stop].data())};
-  }
-
-  /// Empties the lists of tests, and makes room for `size` more shares in every list.
-  void open_lists(std::size_t size) {
-    const std::size_t n_landed = listed(landed).size();
-    if (next_[landed].size() < n_landed + size) next_[landed].resize(2 * (n_landed + size));
-    ends_[landed] = next_[landed].data() + n_landed;
-    for (const int stop : {0, 1}) ends_[stop] = room(next_[stop], size);
-  }
-
-  void send(const SoftTest& test, int side, double mass, std::uint32_t row, bool really) {
-    Share*& end = ends_[static_cast<int>(test.stops[side])];
-    end->mass = mass;
-    end->node = test.child[side];
-    end->row = row;
-    end += really;
-  }
-
-  /// Moves the shares that are far from their threshold, and lists the others from `near` on.
+  /// Copies the listed shares to the next level, from `first` on. Those far from their threshold,
+  /// or too light to divide, move to a child; the others stay where they are, marked as near.
   template <class ValueOf>
-  Near* step_far(const SoftTree& soft, Span<const Share> shares, Near* near, ValueOf value_of) {
+  void step(const SoftTree& soft, Span<const std::uint32_t> listed, std::size_t first,
+            ValueOf value_of) {
     const SoftTest* const tests = soft.tests.data();
-    for (const Share& share : shares) {
+    const double divisible = 2 * soft.cutoff;
+    const Share* const from = level_.data();
+    Share* const to = next_.data() + first;
+    double* const values = values_.data() + first;
+    std::uint8_t* const stops = stops_.data() + first;
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      const Share share = from[listed[i]];
       const SoftTest& test = tests[test_index(share.node)];
-      const double value = value_of(test, share.row);
-      const bool far = std::abs(value - test.threshold) > test.reach;
-      send(test, value > test.threshold, share.mass, share.row, far);
-      near->share = share;
-      near->value = value;
-      near += !far;
+      const double value = values[i] = value_of(test, share.row);
+      const int side = value > test.threshold;
+      const double distance = std::abs(value - test.threshold);
+      const int far =
+          -((distance > test.reach) | ((share.mass < divisible) & test.plain & (distance >= 0)));
+      to[i].mass = share.mass;
+      to[i].node = (test.child[side] & far) | (share.node & ~far);
+      to[i].row = share.row;
+      stops[i] = static_cast<std::uint8_t>(static_cast<int>(test.stops[side]) | (near & ~far));
     }
-    return near;
   }
 
-  void step_near(const Tree& tree, const SoftTree& soft, const Near& near) {
-    const std::size_t index = test_index(near.share.node);
-    const double mass = near.share.mass;
-    const double p = share_left(tree, soft, index, near.value);
-    const double options[] = {mass * p, mass * p, 0, mass};
-    const double left =
-        options[2 * (std::min(mass * p, mass - mass * p) < soft.cutoff) + (p >= 0.5)];
-    send(soft.tests[index], 0, left, near.share.row, left > 0);
-    send(soft.tests[index], 1, mass - left, near.share.row, left < mass);
+  /// Divides the listed shares of the next level between their children. Returns its new size.
+  std::size_t divide(const Tree& tree, const SoftTree& soft, Span<const std::uint32_t> listed,
+                     std::size_t size) {
+    Share* const shares = next_.data();
+    std::uint8_t* const stops = stops_.data();
+    double* const values = values_.data();
+    // The left parts are new shares, and the right ones what is left of the old.
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      const Share share = shares[listed[i]];
+      const double p = share_left(tree, soft, test_index(share.node), values[listed[i]]);
+      const double part = share.mass * p;
+      const double options[] = {part, part, 0, share.mass};
+      const double left =
+          options[2 * (std::min(part, share.mass - part) < soft.cutoff) + (p >= 0.5)];
+      shares[size + i] = {left, share.node, share.row};
+    }
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      Share& left = shares[size + i];
+      Share& right = shares[listed[i]];
+      const SoftTest& test = soft.tests[test_index(left.node)];
+      right.mass -= left.mass;
+      stops[size + i] =
+          static_cast<std::uint8_t>(static_cast<int>(test.stops[0]) | empty * (left.mass == 0));
+      stops[listed[i]] =
+          static_cast<std::uint8_t>(static_cast<int>(test.stops[1]) | empty * (right.mass == 0));
+      left.node = test.child[0];
+      right.node = test.child[1];
+    }
+    return size + listed.size();
   }
 
   double share_left(const Tree& tree, const SoftTree& soft, std::size_t index, double value) const {
@@ -155,10 +185,13 @@ class SoftWalker {
   }
 
   const NormalCdf& cdf_ = NormalCdf::instance();
-  std::vector<Share> current_[2];
-  std::vector<Share> next_[3];  // By Stop.
-  Share* ends_[3] = {};
-  std::vector<Near> near_;
+  std::vector<Share> level_;
+  std::vector<Share> next_;
+  std::vector<Share> landed_;
+  std::vector<std::uint8_t> stops_;  // By share of the newest level.
+  std::vector<double> values_;
+  std::vector<std::uint32_t> lists_[2];
+  std::vector<std::uint32_t> places_;
 };
 
 }  // namespace stillwood::detail

@@ -45,6 +45,9 @@ class SortingNetworks {
     std::uint8_t high;
   };
 
+  /// A network's length is a multiple of this.
+  static constexpr std::size_t batch = 4;
+
   /// Larger sizes share networks, so that those in use stay in the cache.
   static std::size_t padded(std::size_t size) {
     return size <= 4 * network_step ? size
@@ -62,6 +65,7 @@ class SortingNetworks {
       for (std::size_t p = 1; p < n; p *= 2) {
         for (std::size_t k = p; k >= 1; k /= 2) add_layer(n, p, k);
       }
+      while (networks_[n].size() % batch != 0) networks_[n].push_back({0, 0});
     }
   }
 

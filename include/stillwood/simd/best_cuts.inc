@@ -15,10 +15,7 @@ STILLWOOD_INLINE void store_keys(std::uint32_t* to, Keys keys) {
 /// Copies the node's keys out of a row-major matrix of ranks.
 template <class Rank>
 void gather_keys(const NodeView& node, const void* ranks, std::size_t row_stride, BestCuts& cuts) {
-  const Rank* const a = static_cast<const Rank*>(ranks) + cuts.columns[0];
-  const Rank* const b = static_cast<const Rank*>(ranks) + cuts.columns[1];
-  const Rank* const c = static_cast<const Rank*>(ranks) + cuts.columns[2];
-  const Rank* const d = static_cast<const Rank*>(ranks) + cuts.columns[3];
+  const auto [a, b, c, d] = cuts.columns;
   const Keys shift = load_keys(cuts.shifts);
   const Keys mask = load_keys(cuts.masks);
   const Row* const rows = node.rows;
@@ -26,9 +23,9 @@ void gather_keys(const NodeView& node, const void* ranks, std::size_t row_stride
   Keys low = mask;
   Keys high = {};
   for (std::size_t i = 0, size = node.size; i < size; ++i) {
-    const std::size_t at = rows[i].index * row_stride;
-    const Keys rank = {std::int32_t(a[at]), std::int32_t(b[at]), std::int32_t(c[at]),
-                       std::int32_t(d[at])};
+    const Rank* const row = opaque(static_cast<const Rank*>(ranks) + rows[i].index * row_stride);
+    const Keys rank = {std::int32_t(row[a]), std::int32_t(row[b]), std::int32_t(row[c]),
+                       std::int32_t(row[d])};
     const Keys key = (rank + shift) & mask;
     store_keys(keys + i * n_lanes, key);
     low = key < low ? key : low;
@@ -50,13 +47,21 @@ inline void sort_by_network(std::size_t size, const SortingNetworks::Pair* pairs
   for (std::size_t i = 0; i < network_step; ++i) {
     store_keys(keys + (size + i) * n_lanes, Keys{} + INT32_MAX);
   }
-  for (std::size_t p = 0; p < n_pairs; ++p) {
-    std::uint32_t* const first = keys + std::size_t{pairs[p].low} * n_lanes;
-    std::uint32_t* const second = keys + std::size_t{pairs[p].high} * n_lanes;
-    const Keys a = load_keys(first);
-    const Keys b = load_keys(second);
-    store_keys(first, a < b ? a : b);
-    store_keys(second, a < b ? b : a);
+  // Four pairs are read at once, so that no exchange waits for its places (see core/batches.hpp).
+  for (std::size_t p = 0; p < n_pairs; p += SortingNetworks::batch) {
+    std::uint32_t* places[2 * SortingNetworks::batch];
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < SortingNetworks::batch; ++k) {
+      places[2 * k] = keys + std::size_t{pairs[p + k].low} * n_lanes;
+      places[2 * k + 1] = keys + std::size_t{pairs[p + k].high} * n_lanes;
+    }
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < SortingNetworks::batch; ++k) {
+      const Keys a = load_keys(places[2 * k]);
+      const Keys b = load_keys(places[2 * k + 1]);
+      store_keys(places[2 * k], a < b ? a : b);
+      store_keys(places[2 * k + 1], a < b ? b : a);
+    }
   }
 }
 
@@ -138,20 +143,22 @@ inline void scan_sorted(const NodeView& node, std::uint32_t position_mask, BestC
   }
 }
 
-/// Adds each row to its bucket, where `cell` is the place of its weight.
+/// Adds each row to its bucket, whose offset has replaced its key. `cell` is the place of its
+/// weight.
 template <bool CountRows, bool Responses>
 STILLWOOD_INLINE void fill_buckets(const NodeView& node, std::size_t begin, std::size_t end,
                                    std::size_t cell, const BestCuts& cuts) {
-  const std::size_t stride = bucket_size(node);
   const Term* const terms = node.terms;
   const std::uint32_t* const keys = cuts.keys;
   double* const sums = cuts.sums;
-  const std::size_t lows[] = {cuts.lows[0], cuts.lows[1], cuts.lows[2], cuts.lows[3]};
+
   for (std::size_t i = begin; i < end; ++i) {
     const Term term = terms[i];
+    const std::uint32_t* const offset = keys + i * n_lanes;
+    double* const buckets[] = {sums + offset[0], sums + offset[1], sums + offset[2],
+                               sums + offset[3]};
 #pragma GCC unroll 4
-    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
-      double* const bucket = sums + (keys[i * n_lanes + lane] - lows[lane]) * stride + lane;
+    for (double* const bucket : buckets) {
       if constexpr (CountRows) bucket[0] += 1;
       bucket[cell] += term.weight;
       if constexpr (Responses) bucket[cell + n_lanes] += term.response;
@@ -166,6 +173,11 @@ inline void scan_buckets(const NodeView& node, std::size_t n_buckets, BestCuts& 
   const bool responses = node.targets == Targets::response;
   const bool count_rows = node.min_side_rows > 1;
   std::memset(cuts.sums, 0, n_buckets * stride * sizeof(double));
+  const Keys low = load_keys(cuts.lows);
+  for (std::uint32_t *key = cuts.keys, *end = key + node.size * n_lanes; key != end;
+       key += n_lanes) {
+    store_keys(key, (load_keys(key) - low) * static_cast<std::int32_t>(stride) + Keys{0, 1, 2, 3});
+  }
   if (responses) {
     count_rows ? fill_buckets<true, true>(node, 0, node.size, n_lanes, cuts)
                : fill_buckets<false, true>(node, 0, node.size, n_lanes, cuts);

@@ -41,7 +41,7 @@ enum class Targets : std::uint8_t { response, two_classes, classes, responses };
 /// A node as the kernels see it. Its rows are grouped by class, in the order of their slots.
 struct NodeView {
   Row* rows = nullptr;
-  const Term* terms = nullptr;
+  const Term* terms = nullptr;  ///< May be null in classification, if every row weighs 1.
   std::size_t size = 0;
   Targets targets = Targets::response;
   std::size_t n_sums = 0;                   ///< Classes present, or responses.

@@ -19,6 +19,14 @@ struct VectorOf {
   typedef T Type __attribute__((vector_size(N * sizeof(T))));
 };
 
+/// The same pointer, but the optimiser cannot fold it into others. Several columns of a row are
+/// then read at offsets from one address, rather than from an address each.
+template <class T>
+STILLWOOD_INLINE const T* opaque(const T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 }  // namespace stillwood::detail
 
 #define STILLWOOD_KERNEL_FILE "stillwood/simd/pack.inc"

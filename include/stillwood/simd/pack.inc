@@ -109,6 +109,8 @@ STILLWOOD_LANEWISE(operator<=, a <= b)
 STILLWOOD_LANEWISE(operator==, a == b)
 STILLWOOD_LANEWISE(operator&, (Bits)a&(Bits)b)
 STILLWOOD_LANEWISE(operator|, (Bits)a | (Bits)b)
+/// Adds 1 to a count where the mask `two` is set. A count is held as 2^52 more than itself.
+STILLWOOD_LANEWISE(count_set, (Bits)a - (Bits)b)
 /// `two` where the mask `one` is clear, else 0.
 STILLWOOD_LANEWISE(unless, ~(Bits)a&(Bits)b)
 /// Where either is NaN, these give `two`.

@@ -8,6 +8,10 @@
 #include "stillwood/core/math.hpp"
 #include "stillwood/simd/lanes.hpp"
 
+#ifdef STILLWOOD_X86
+#include <immintrin.h>
+#endif
+
 namespace stillwood::detail {
 
 /// The cut `fraction` of the way from `low` to `high`: at least `low`, and below `high`.
@@ -16,19 +20,47 @@ inline double cut_between(double low, double high, double fraction) {
   return low <= cut && cut < high ? cut : low;
 }
 
+/// The highest float that is at most `value`, which lies within the range of floats.
+inline float float_at_most(double value) {
+  const auto nearest = static_cast<float>(value);
+  const auto bits = bit_cast<std::int32_t>(nearest);
+  return bit_cast<float>(bits - (nearest > value) * ((bits >> 31) | 1));
+}
+
 struct RandomCuts {
   // In.
   std::ptrdiff_t columns[n_lanes] = {};  ///< Each candidate's offset within a row.
   double fractions[n_lanes] = {};
-  double* values = nullptr;  ///< Room for [row][lane]; receives the candidates' values.
-  double* left = nullptr;    ///< Room for [sum][lane]; receives the left sides' sums.
+
+  void* values = nullptr;  ///< Room for [row][lane]; receives the values, in the table's type.
+
+  double* left = nullptr;  ///< Room for [sum][lane]; receives the left sides' sums.
   // Out.
   double lows[n_lanes] = {};
   double highs[n_lanes] = {};
   double thresholds[n_lanes] = {};
+
   double left_weights[n_lanes] = {};
   double scores[n_lanes] = {};
 };
+
+/// For each set of four rows, given as bits, the order that brings it to the front. A row is two
+/// 32-bit halves.
+struct RowShuffles {
+  constexpr RowShuffles() {
+    for (int set = 0; set < 16; ++set) {
+      for (int row = 0; row < 4; ++row) {
+        if (((set >> row) & 1) == 0) continue;
+        halves[set][2 * sizes[set]] = 2 * row;
+        halves[set][2 * sizes[set] + 1] = 2 * row + 1;
+        ++sizes[set];
+      }
+    }
+  }
+  alignas(32) std::int32_t halves[16][8] = {};
+  std::size_t sizes[16] = {};
+};
+inline constexpr RowShuffles row_shuffles;
 
 inline constexpr std::size_t max_terms = 8;
 

@@ -29,18 +29,20 @@ class OpenNode : public NodeView {
  public:
   std::uint64_t key = 0;  ///< Seeds the node's random draws.
 
-  /// Takes rows that are grouped by label. Returns false if they all have the same target.
-  bool open(const RowData& data, Span<Row> node_rows, SideLimits limits) {
+  /// Takes rows that are grouped by label. Returns false if they all have the same target. If every
+  /// row weighs 1, a classification can save the time for its terms by `with_terms`.
+  bool open(const RowData& data, Span<Row> node_rows, SideLimits limits, bool with_terms = true) {
     const bool classes = data.shape.task == Task::classification;
     if (classes && node_rows[0].label == node_rows[node_rows.size() - 1].label) return false;
     data_ = data;
     limits_ = limits;
     rows = node_rows.data();
     size = node_rows.size();
-    terms = room(terms_, size);
     totals = room(totals_, data.shape.width);
-    scale_weights();
     min_side_rows = limits.rows;
+    if (classes && !with_terms) return open_runs();
+    terms = room(terms_, size);
+    scale_weights();
     min_side_weight = weight_scale_(limits.weight);
     if (!classes) return counted() ? open_responses<true>() : open_responses<false>();
     counted() ? open_classes<true>() : open_classes<false>();
@@ -127,6 +129,35 @@ class OpenNode : public NodeView {
   double response(const Row& row, double w, std::size_t s) const {
     const double scaled = target_scale_(data_.responses_of(row)[s] - centres_[s]);
     return Counted ? w * round_whole(scaled) : round_whole(w * scaled);
+  }
+
+  /// Finds where each class ends by bisection.
+  bool open_runs() {
+    std::uint32_t* const ends = room(run_ends_, data_.shape.width);
+    std::uint16_t* const labels = room(labels_, data_.shape.width);
+    const std::uint16_t last = rows[size - 1].label;
+    std::size_t slot = 0;
+    std::size_t begin = 0;
+    for (std::uint16_t label = rows[0].label; label != last; label = rows[begin].label) {
+      std::size_t inside = begin;
+      for (std::size_t span = size - begin; span > 1; span -= span / 2) {
+        inside += rows[inside + span / 2].label == label ? span / 2 : 0;
+      }
+      labels[slot] = label;
+      totals_[slot] = static_cast<std::int32_t>(inside + 1 - begin);
+      ends[slot++] = static_cast<std::uint32_t>(begin = inside + 1);
+    }
+    labels[slot] = last;
+    totals_[slot] = static_cast<std::int32_t>(size - begin);
+    ends[slot] = static_cast<std::uint32_t>(size);
+    n_sums = slot + 1;
+    targets = n_sums == 2 ? Targets::two_classes : Targets::classes;
+    terms = nullptr;
+    run_ends = ends;
+    weight = static_cast<std::int32_t>(size);
+    min_side_weight = limits_.weight;
+    weight_exponent_ = target_exponent_ = 0;
+    return true;
   }
 
   template <bool Counted>

@@ -42,6 +42,8 @@ class ObliqueSplitter final : public RandomSplitter {
     combinations_.n_terms = std::min(max_terms, standard.features.size());
   }
 
+  bool needs_terms() const override { return true; }
+
   bool split(const OpenNode& node, Split& split) override {
     Random random(node.key);
     start(node, split);
@@ -58,7 +60,7 @@ class ObliqueSplitter final : public RandomSplitter {
                        static_cast<float>(combinations_.weights[j][lane])};
     }
     split.n_left = partition(node, [&](const Row&, std::size_t i) {
-      return cuts_.values[i * n_lanes + lane] <= rule.threshold;
+      return values_[i * n_lanes + lane] <= rule.threshold;
     });
     return true;
   }
@@ -84,6 +86,7 @@ class ObliqueSplitter final : public RandomSplitter {
       for (std::size_t j = 0; j < n; ++j) combinations_.weights[j][lane] = direction[j];
       cuts_.fractions[lane] = random.uniform();
     }
+    cuts_.values = room(values_, node.size * n_lanes);
     cut_combinations_(node, standard_.values.data(), stride, combinations_, cuts_);
     std::size_t best = n_lanes;
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
@@ -96,7 +99,7 @@ class ObliqueSplitter final : public RandomSplitter {
   double plain_score(const OpenNode& node, std::size_t lane) {
     left_.clear(node);
     for (std::size_t i = 0; i < node.size; ++i) {
-      if (cuts_.values[i * n_lanes + lane] <= cuts_.thresholds[lane]) left_.add(node, i);
+      if (values_[i * n_lanes + lane] <= cuts_.thresholds[lane]) left_.add(node, i);
     }
     return left_.score(node, scorer_);
   }

@@ -22,9 +22,19 @@ class RandomSplitter : public ColumnSplitter {
  public:
   RandomSplitter(const Columns& columns, const SplitOptions& options, Monitor& monitor)
       : ColumnSplitter(columns, options, monitor), scorer_(options.criterion) {
-    cut_columns_ = columns.table.visit([](const auto* data) {
-      return STILLWOOD_KERNEL(cut_columns<std::decay_t<decltype(*data)>>);
+    columns.table.visit([&](const auto* data) {
+      using T = std::decay_t<decltype(*data)>;
+      cut_columns_ = STILLWOOD_KERNEL(cut_columns<T>);
+      partition_lane_ = STILLWOOD_KERNEL(partition_lane<T>);
     });
+  }
+
+  bool needs_terms() const override {
+    const auto& profiles = columns_.profiles;
+    return options_.plain ||
+           std::any_of(profiles.begin(), profiles.end(), [](const ColumnProfile& profile) {
+             return profile.has_gaps || profile.categorical;
+           });
   }
 
   bool split(const OpenNode& node, Split& split) override {
@@ -48,7 +58,7 @@ class RandomSplitter : public ColumnSplitter {
     split_ = &split;
     best_score_ = no_score;
     n_queued_ = 0;
-    cuts_.values = room(values_, node.size * n_lanes);
+
     cuts_.left = room(lane_sums_, node.n_sums * n_lanes);
   }
 
@@ -60,26 +70,20 @@ class RandomSplitter : public ColumnSplitter {
 
   bool finish(const OpenNode& node) {
     if (best_score_ == no_score) return false;
-    Rule& rule = split_->rule;
-    if (rule.kind != TestKind::numeric || columns_.profiles[rule.feature].has_gaps) {
+    if (kept_lane_ == nullptr) {
       apply_column_rule(node, *split_);
-      return true;
+    } else {
+      split_->n_left =
+          partition_lane_(node, kept_lane_, split_->rule.threshold, spare_rows(node.size));
     }
-    const Table& table = columns_.table;
-    split_->n_left = table.visit([&](const auto* data) {
-      return partition(node,
-                       [column = data + table.offset(0, rule.feature), stride = table.row_stride(),
-                        threshold = rule.threshold](const Row& row, std::size_t) {
-                         return column[row.index * stride] <= threshold;
-                       });
-    });
     return true;
   }
 
-  /// Whether a score is the best so far, which it then becomes.
+  /// Whether a score of the plain search is the best so far, which it then becomes.
   bool leads(double score) {
     if (score <= best_score_) return false;
     best_score_ = score;
+    kept_lane_ = nullptr;
     return true;
   }
 
@@ -95,7 +99,7 @@ class RandomSplitter : public ColumnSplitter {
   /// of its best test, if that splits the node.
   template <class Draw>
   const Side* offer_cut(const OpenNode& node, std::size_t feature, Draw draw) {
-    double* const values = cuts_.values;
+    double* const values = room(values_, node.size);
     double low = infinity;
     double high = -infinity;
     for (std::size_t i = 0; i < node.size; ++i) {
@@ -142,6 +146,7 @@ class RandomSplitter : public ColumnSplitter {
   Split* split_ = nullptr;
   double best_score_ = no_score;
   RandomCuts cuts_;
+  std::vector<double> values_;
 
  private:
   void offer(const OpenNode& node, std::size_t feature, Random& random) {
@@ -174,6 +179,8 @@ class RandomSplitter : public ColumnSplitter {
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       cuts_.columns[lane] = table.offset(0, queued_[std::min(lane, size - 1)]);
     }
+    cuts_.values = table.is_double() ? static_cast<void*>(room(doubles_[1], node.size * n_lanes))
+                                     : room(floats_[1], node.size * n_lanes);
     cut_columns_(node, table.data(), table.row_stride(), cuts_);
     std::size_t best = n_lanes;
     for (std::size_t lane = 0; lane < size; ++lane) {
@@ -182,14 +189,23 @@ class RandomSplitter : public ColumnSplitter {
       best = score > best_score_ ? lane : best;
       best_score_ = std::max(best_score_, score);
     }
-    if (best < n_lanes) split_->set_numeric(queued_[best], cuts_.thresholds[best], std::nullopt);
+    if (best == n_lanes) return;
+    split_->set_numeric(queued_[best], cuts_.thresholds[best], std::nullopt);
+    kept_lane_ = static_cast<const char*>(cuts_.values) +
+                 best * (table.is_double() ? sizeof(double) : sizeof(float));
+    table.is_double() ? doubles_[0].swap(doubles_[1]) : floats_[0].swap(floats_[1]);
   }
 
   decltype(&portable::cut_columns<float>) cut_columns_ = nullptr;
+  decltype(&portable::partition_lane<float>) partition_lane_ = nullptr;
   std::size_t queued_[n_lanes] = {};
   std::size_t n_queued_ = 0;
+  const void* kept_lane_ = nullptr;  // The values of the best test, if a kernel found it.
   Side sides_[3];
-  std::vector<double> values_;
+
+  // The values of the lanes that hold the best test, and of those being tried.
+  std::vector<float> floats_[2];
+  std::vector<double> doubles_[2];
   std::vector<double> lane_sums_;
 };
 
@@ -199,6 +215,8 @@ class RandomSplitter : public ColumnSplitter {
 class GaussianSplitter final : public RandomSplitter {
  public:
   using RandomSplitter::RandomSplitter;
+
+  bool needs_terms() const override { return true; }
 
   bool split(const OpenNode& node, Split& split) override {
     Random random(node.key);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "stillwood/core/batches.hpp"
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/model/tree_builder.hpp"
 #include "stillwood/split/node.hpp"
@@ -55,6 +56,9 @@ class Splitter {
   /// The same, with the feature given.
   virtual bool split_on(const OpenNode& node, std::size_t feature, Split& split) = 0;
 
+  /// False if, in classification, it can do without a node's terms when every row weighs 1.
+  virtual bool needs_terms() const { return true; }
+
   /// The value of a feature, for any row of the training data.
   virtual double value(std::size_t row, std::size_t feature) = 0;
 
@@ -62,15 +66,16 @@ class Splitter {
   template <class GoesLeft>
   std::size_t partition(const NodeView& node, GoesLeft goes_left) {
     Row* const rows = node.rows;
-    Row* const right = room(right_rows_, node.size);
+    Row* const right = spare_rows(node.size);
     std::size_t n_left = 0;
-    for (std::size_t i = 0, size = node.size; i < size; ++i) {
-      const Row row = rows[i];
-      const bool left = goes_left(row, i);
-      rows[n_left] = row;
-      right[i - n_left] = row;
-      n_left += left;
-    }
+    in_batches<8>(
+        node.size, [&](std::size_t i) -> std::size_t { return goes_left(rows[i], i); },
+        [&](std::size_t i, std::size_t left) {
+          const Row row = rows[i];
+          rows[n_left] = row;
+          right[i - n_left] = row;
+          n_left += left;
+        });
     std::memcpy(rows + n_left, right, (node.size - n_left) * sizeof(Row));
     return n_left;
   }
@@ -97,8 +102,11 @@ class Splitter {
     rule.missing_left = gaps ? std::optional(missing_left) : std::nullopt;
   }
 
+ protected:
+  Row* spare_rows(std::size_t size) { return room(spare_rows_, size); }
+
  private:
-  std::vector<Row> right_rows_;
+  std::vector<Row> spare_rows_;
 };
 
 using SplitterFactory = std::function<std::unique_ptr<Splitter>(Monitor&)>;
