@@ -1,4 +1,4 @@
-"""Random forests on tables with categories and gaps, beside scikit-learn's behind a one-hot coder."""
+"""Random forests on categories and gaps, beside scikit-learn's behind a one-hot encoder."""
 
 from pathlib import Path
 from typing import Any

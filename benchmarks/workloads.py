@@ -1,0 +1,45 @@
+"""The data of the speed and memory benchmarks: float32 arrays, unless a name says otherwise."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import stillwood as sw
+from common import read_table, split
+
+MAIN = ["twonorm", "satellite", "letter", "magic", "spambase", "waveform 200,000"]
+REGRESSION = ["california_housing", "Friedman 100,000"]
+OTHERS = ["magic float64", "wide 200 x 10,000", "adult"]
+
+
+@dataclass(eq=False)
+class Workload:
+    name: str
+    n_trees: int
+    X: Any
+    y: Any
+    X_test: Any
+    y_test: Any
+
+
+@cache
+def load(data: Path, name: str) -> Workload:
+    X: Any
+    if name.startswith("waveform"):
+        X, y = sw.datasets.make_waveform(200_000, random_state=0)
+    elif name.startswith("Friedman"):
+        X, y = sw.datasets.make_friedman(100_000, random_state=0)
+    elif name.startswith("wide"):
+        rng = np.random.default_rng(0)
+        y = rng.integers(2, size=286)  # 70% of which are 200.
+        X = rng.normal(size=(286, 10_000)) + y[:, None] * (np.arange(10_000) < 100)
+    else:
+        X, y = read_table(data, name.split()[0])
+    if name == "california_housing":  # Its numeric columns and complete rows, which all can take.
+        complete = X.notna().all(axis=1)
+        X, y = X[complete].select_dtypes("number"), y[complete]
+    if name != "adult":
+        X = np.ascontiguousarray(X, dtype=np.float64 if "float64" in name else np.float32)
+    return Workload(name, 10 if len(y) >= 100_000 else 100, *split(X, y, seed=0))

@@ -1,0 +1,10 @@
+# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories|stability]
+BENCHMARK ?= speed
+
+.PHONY: benchmark
+benchmark: python $(VENV)/.peers
+	$(BIN)/python benchmarks/$(BENCHMARK).py $(DATA)
+
+$(VENV)/.peers: benchmarks/requirements.txt $(VENV)/.tools
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	touch $@
