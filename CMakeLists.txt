@@ -29,6 +29,16 @@ target_link_libraries(stillwood INTERFACE Threads::Threads)
 
 set(STILLWOOD_WARNINGS -Wall -Wextra -Wpedantic)
 
+# Compiling the headers is most of a build, so a library's sources are compiled as two files: those
+# that learn (*fit.cpp), and the rest.
+function(stillwood_compile_in_two_parts target)
+  get_target_property(sources ${target} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP using)
+  list(FILTER sources INCLUDE REGEX "fit\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP learning)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 if(STILLWOOD_BUILD_C)
   add_subdirectory(cpp)
 endif()

@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?= data
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
@@ -16,7 +17,7 @@ demo: python
 test: test-cpp test-python
 
 test-cpp: cpp
-	ctest --test-dir build/cpp --output-on-failure --parallel 2
+	ctest --test-dir build/cpp --output-on-failure --parallel $(JOBS)
 
 # The Python tests also run the C and C++ programs.
 test-python: python cpp $(VENV)/.dev
@@ -27,7 +28,7 @@ python: build/python/.installed
 cpp: $(VENV)/.tools build/catch2/.found
 	cmake -S . -B build/cpp -G Ninja -DSTILLWOOD_BUILD_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	  -DCMAKE_PREFIX_PATH=$(abspath build/catch2/usr) > /dev/null
-	cmake --build build/cpp
+	cmake --build build/cpp --parallel $(JOBS)
 
 $(VENV)/.tools:
 	$(PYTHON) -m venv $(VENV)

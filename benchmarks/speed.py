@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import error, geometric_mean, parse_arguments, print_header, print_row, seconds
 from peers import LIBRARIES, make_model
 from threadpoolctl import threadpool_limits
 from workloads import MAIN, OTHERS, REGRESSION, Workload, load
+
+import stillwood as sw
 
 
 @cache
@@ -109,7 +110,7 @@ def vector_paths(data: Path) -> None:
     levels = ["portable", "avx2", "avx512"]
     for level in levels[: levels.index(sw.simd_level()) + 1]:
         # The path is chosen when the library starts, so each needs a process of its own.
-        script = "import pathlib, speed, sys; print(*speed.fit_times('Stillwood', pathlib.Path(sys.argv[1])))"
+        script = "from speed import *; print(*fit_times('Stillwood', Path(sys.argv[1])))"
         printed = subprocess.check_output(
             [sys.executable, "-c", script, data.resolve()],
             cwd=Path(__file__).parent,

@@ -12,11 +12,11 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-BoundDataset make_dataset(py::array x, const std::optional<Vector<std::int32_t>>& labels,
-                          std::optional<py::array> targets,
-                          const std::optional<Vector<double>>& weights,
-                          const std::optional<Vector<std::int64_t>>& groups, Names classes,
-                          Names feature_names, std::map<std::size_t, Names> categorical) {
+BoundDataset make_table_dataset(py::array x, const std::optional<Vector<std::int32_t>>& labels,
+                                std::optional<py::array> targets,
+                                const std::optional<Vector<double>>& weights,
+                                const std::optional<Vector<std::int64_t>>& groups, Names classes,
+                                Names feature_names, std::map<std::size_t, Names> categorical) {
   BoundDataset bound;
   Dataset& data = bound.data;
   data.x = table_of(x);
@@ -66,8 +66,8 @@ void bind_fit(py::module_& module) {
           },
           "n_features"_a);
   py::class_<BoundDataset>(module, "Dataset")
-      .def(py::init(&make_dataset), "x"_a, py::kw_only(), "labels"_a = none, "targets"_a = none,
-           "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
+      .def(py::init(&make_table_dataset), "x"_a, py::kw_only(), "labels"_a = none,
+           "targets"_a = none, "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
            "feature_names"_a = py::list(), "categorical"_a = py::dict());
   module.def("fit", &fit_table, "options"_a, "data"_a, py::kw_only(), "validation"_a = none,
              "guide"_a = none, "warm_start"_a = none, "first_tree"_a = 0, "report"_a = none);

@@ -1,6 +1,7 @@
 # libstillwood, compiled once and linked both ways: stillwood::c and stillwood::c_static.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(stillwood_c_objects OBJECT ${sources})
+stillwood_compile_in_two_parts(stillwood_c_objects)
 target_link_libraries(stillwood_c_objects PRIVATE stillwood)
 target_compile_options(stillwood_c_objects PRIVATE ${STILLWOOD_WARNINGS})
 set_target_properties(stillwood_c_objects PROPERTIES

@@ -1,7 +1,7 @@
 """What ensembles of trees share."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,6 +76,17 @@ class Forest(Ensemble):
     oob_score: bool | Callable[..., float]
     warm_start: bool
     oob_score_: float
+
+    @property
+    def estimator_(self) -> NoReturn:
+        raise AttributeError("a Stillwood forest has no template tree; see estimators_[0]")
+
+    @property
+    def estimators_samples_(self) -> NoReturn:
+        raise AttributeError(
+            "the rows that each tree drew are not kept; see oob_score and "
+            "oob_permutation_importances"
+        )
 
     def _extras(self) -> dict[str, Any]:
         if self.oob_score and not self.bootstrap:

@@ -191,8 +191,8 @@ class TableEstimator(Estimator):
             ``weight`` of all sums to 1, and ``weight @ value`` is the prediction before
             calibration.
         """
-        if np.ndim(row) == 1:
-            row = [list(row)]
+        if np.ndim(row) == 1:  # A row of a pandas frame carries the columns' names.
+            row = row.to_frame().T if hasattr(row, "iloc") else [list(row)]
         x = self._code(row)
         trees, nodes, weights = self._model.leaf_weights(x)
         values = np.empty((len(trees), self._model.width))

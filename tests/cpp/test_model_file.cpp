@@ -1,6 +1,7 @@
 #include <memory>
 #include <string>
 
+#include "../fuzz/use_model.hpp"
 #include "catch_shim.hpp"
 #include "stillwood/learn/pruning.hpp"
 #include "stillwood/model/export_text.hpp"
@@ -14,13 +15,7 @@ using support::Problem;
 
 namespace {
 
-/// A file with a right checksum, given all that comes before it.
-std::string sealed(const std::string& body) {
-  detail::ByteWriter out;
-  out.raw(body);
-  out.fixed(detail::crc32(body), 4);
-  return out.take();
-}
+using fuzz::sealed;
 
 std::string body_of(const Model& model) {
   const std::string bytes = to_bytes(model);
@@ -57,19 +52,12 @@ TEST_CASE("a file cut short or with any byte changed is refused") {
 TEST_CASE("a damaged file with a right checksum is refused, or else is safe to use") {
   const std::string body =
       body_of(small_model(GENERATE("random_forest", "soft_forest"), GENERATE(0, 3)));
-  const Problem fresh(2, 10, 3, true);
   std::size_t n_refused = 0;
   for (std::size_t i = 0; i < body.size(); ++i) {
     for (const char byte : {'\0', '\x07', '\xff'}) {
       std::string damaged = body;
       damaged[i] = byte;
-      try {
-        const Model model = from_bytes(sealed(damaged));
-        for (const double value : predict(model, fresh.table())) REQUIRE(std::isfinite(value));
-        REQUIRE(!export_text(model).empty());
-      } catch (const Error&) {
-        ++n_refused;
-      }
+      n_refused += !fuzz::use_model(sealed(damaged));
     }
   }
   CHECK(n_refused > body.size() / 2);

@@ -17,7 +17,7 @@
 namespace stillwood::detail {
 
 /// One step of any kind of test, for a row of a Block.
-inline NodeRef step(const Tree& tree, const Test& test, const double* row) {
+[[gnu::noinline]] inline NodeRef step(const Tree& tree, const Test& test, const double* row) {
   const bool right =
       test.kind == TestKind::oblique
           ? combine(tree.terms_of(test), row + tree.shape().n_features) > test.threshold
@@ -35,20 +35,20 @@ inline std::size_t leaf_of(const Tree& tree, const double* row) {
 class CrispWalker {
  public:
   /// The leaf that each row of the block reaches. Valid until the next call.
-  const NodeRef* leaves(const Tree& tree, const Block& block) {
+  [[gnu::noinline]] const NodeRef* leaves(const Tree& tree, const Block& block) {
     NodeRef* const reached = room(reached_, block.size());
     if (is_leaf(tree.root())) {
       std::fill_n(reached, block.size(), tree.root());
     } else if (!tree.all_numeric()) {
-      walk_rows(tree, block,
-                [&](const Test& test, const double* row) { return step(tree, test, row); });
+      walk_rows<4>(tree, block,
+                   [&](const Test& test, const double* row) { return step(tree, test, row); });
     } else if (block.has_gaps()) {
-      walk_rows(tree, block, [](const Test& test, const double* row) {
+      walk_rows<8>(tree, block, [](const Test& test, const double* row) {
         const double value = row[test.source];
         return test.child[!(value <= test.threshold) & !(test.missing_left & std::isnan(value))];
       });
     } else {
-      walk_rows(tree, block, [](const Test& test, const double* row) {
+      walk_rows<12>(tree, block, [](const Test& test, const double* row) {
         return test.child[row[test.source] > test.threshold];
       });
     }
@@ -93,7 +93,6 @@ class CrispWalker {
  private:
   static constexpr std::size_t few_rows = 8;
 
-  static constexpr std::size_t group = 12;        // Walks that are held in registers together.
   static constexpr std::size_t chunk_rows = 384;  // Rows that stay in the nearest cache together.
 
   struct Walk {
@@ -121,23 +120,24 @@ class CrispWalker {
     for (std::size_t w = 0; w < Size; ++w) walks[w].node = next(tests[test_index(at[w])], rows[w]);
   }
 
-  template <class Step>
+  /// `Group` walks are held in registers together.
+  template <std::size_t Group, class Step>
   void walk_rows(const Tree& tree, const Block& block, Step next) {
     const Test* const tests = tree.tests().data();
     prefetch(tree.tests(), block.size());
     prefetch(tree.leaves(), block.size());
     NodeRef* const reached = reached_.data();
     const int first_levels = std::min(8, bit_width(tree.tests().size()));
-    Walk walks[chunk_rows + group];
+    constexpr std::size_t small = 4;  // For the last few.
+    Walk walks[chunk_rows + Group];
     for (std::size_t first = 0; first < block.size(); first += chunk_rows) {
       std::size_t size = std::min(chunk_rows, block.size() - first);
       for (std::size_t w = 0; w < size; ++w) walks[w] = {static_cast<std::uint32_t>(first + w), 0};
       for (int levels = first_levels; size > 0; levels = 4) {
-        std::fill_n(walks + size, group, walks[size - 1]);
+        std::fill_n(walks + size, Group, walks[size - 1]);
         std::size_t w = 0;
-        for (; w + group / 3 < size; w += group)
-          descend<group>(walks + w, levels, tests, block, next);
-        if (w < size) descend<group / 3>(walks + w, levels, tests, block, next);
+        for (; w + small < size; w += Group) descend<Group>(walks + w, levels, tests, block, next);
+        if (w < size) descend<small>(walks + w, levels, tests, block, next);
         in_batches<8>(
             std::exchange(size, 0),
             [&](std::size_t i) { return bit_cast<std::uint64_t>(walks[i]); },

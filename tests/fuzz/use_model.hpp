@@ -1,0 +1,80 @@
+// Everything that a program might do with a model file that it has been handed.
+#pragma once
+
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stillwood/learn/pruning.hpp"
+#include "stillwood/model/export_text.hpp"
+#include "stillwood/model/format.hpp"
+#include "stillwood/model/importances.hpp"
+#include "stillwood/predict/series.hpp"
+#include "stillwood/predict/series_importances.hpp"
+
+namespace fuzz {
+
+/// A file with a right checksum, given all that comes before it.
+inline std::string sealed(std::string_view body) {
+  stillwood::detail::ByteWriter out;
+  out.raw(body);
+  out.fixed(stillwood::detail::crc32(body), 4);
+  return out.take();
+}
+
+inline void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+inline std::vector<double> predictions(const stillwood::Model& model) {
+  using namespace stillwood;
+  const std::size_t rows = model.series() == nullptr ? 9 : model.series()->n_channels;
+  const std::size_t columns = model.series() == nullptr ? model.n_features() : 40;
+  std::vector<double> x(rows * columns);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] = i % 13 == 5 ? detail::not_a_number : static_cast<double>(i * 7 % 5) - 1;
+  }
+  const Table table[] = {Table(x.data(), rows, columns)};
+  if (model.series() == nullptr) return predict(model, table[0]);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  const Progress in_time = [=](std::size_t, std::size_t) {
+    return std::chrono::steady_clock::now() < deadline;
+  };
+  std::vector<double> out(model.width());
+  try {
+    predict_series(model, table, out, {1, in_time});
+  } catch (const Error&) {
+    out.clear();  // The series may be too short for the model, and a model may be slow.
+  }
+  return out;
+}
+
+/// Returns false if the file is refused. Throws std::logic_error if it is taken and then
+/// misbehaves.
+inline bool use_model(std::string_view bytes) {
+  using namespace stillwood;
+  std::optional<Model> loaded;
+  try {
+    loaded = from_bytes(bytes);
+  } catch (const Error&) {
+    return false;
+  }
+  const Model& model = *loaded;
+  for (const double value : predictions(model))
+    expect(std::isfinite(value), "a prediction is not finite");
+  for (const double share : feature_importances(model))
+    expect(std::isfinite(share), "an importance is not finite");
+  expect(!export_text(model).empty(), "the text is empty");
+  expect(prune(model.member(0), 1).n_nodes() <= model.tree(0).n_nodes(), "pruning grew the tree");
+  const std::string again = to_bytes(model);
+  expect(to_bytes(from_bytes(again)) == again, "saving changed the model");
+  return true;
+}
+
+}  // namespace fuzz

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.21)
+project(user CXX)
+add_subdirectory(${STILLWOOD_SOURCE} stillwood)
+if(TARGET unit_tests OR NOT TARGET stillwood::c)
+  message(FATAL_ERROR "add_subdirectory should give the libraries and no tests")
+endif()
+
+add_executable(headers ../cmake_project/main.cpp ../cmake_project/learning.cpp)
+target_link_libraries(headers PRIVATE stillwood::stillwood)

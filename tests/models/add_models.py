@@ -1,0 +1,75 @@
+"""Save one small model of each kind that has none yet, with its inputs and predictions.
+
+Every later release must open these files and predict the same, so they are never rewritten.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import stillwood as sw
+from stillwood import series
+
+rng = np.random.default_rng(0)
+numbers = rng.normal(size=(60, 3))
+colours = rng.choice(["red", "green", "blue"], 60)
+amounts = numbers[:, 0] + numbers[:, 1] + 2 * (colours == "green")
+grades = np.array(["low", "middle", "high"])[np.digitize(amounts, [0, 1.5])]
+numbers[rng.random(numbers.shape) < 0.1] = np.nan
+table = pd.DataFrame(numbers, columns=["a", "b", "c"]).assign(colour=colours)
+signals = np.cumsum(rng.normal(size=(24, 2, 30)), axis=2)
+rises = signals[:, 0, -1]
+trends = np.where(rises > 0, "up", "down")
+
+few = {"n_estimators": 3, "max_depth": 4}
+pool = {"n_patterns": 16, "n_intervals": 16, **few}
+MODELS = {
+    "tree_classifier": (
+        sw.DecisionTreeClassifier(pruning="auto", noise_level=0.2, calibrate=True),
+        table,
+        grades,
+    ),
+    "tree_regressor": (sw.DecisionTreeRegressor(max_depth=4), table, np.c_[amounts, amounts**2]),
+    "random_forest_classifier": (sw.RandomForestClassifier(voting="hard", **few), table, grades),
+    "random_forest_regressor": (
+        sw.RandomForestRegressor(perturbation="wagging", **few),
+        table,
+        amounts,
+    ),
+    "extra_trees_classifier": (sw.ExtraTreesClassifier(**few), table, amounts > 1),
+    "extra_trees_regressor": (
+        sw.ExtraTreesRegressor(noise_level=[0.1, 0.2, 0.3, 0], **few),
+        table,
+        amounts,
+    ),
+    "adaboost_m1": (sw.AdaBoostM1Classifier(**few), table, grades),
+    "soft_forest_classifier": (
+        sw.SoftForestClassifier(oblique=True, noise_level=0.3, calibrate=True, **few),
+        table,
+        grades,
+    ),
+    "soft_forest_regressor": (sw.SoftForestRegressor(oblique=True, **few), table, amounts),
+    "segment_and_combine": (
+        series.SegmentAndCombineClassifier(sw.ExtraTreesClassifier(**few), 8, resample=20),
+        signals,
+        trends,
+    ),
+    "pattern_tree": (series.PatternTreeClassifier(), signals, trends),
+    "pattern_forest_classifier": (series.PatternForestClassifier(**pool), signals, trends),
+    "pattern_forest_regressor": (series.PatternForestRegressor(**pool), signals, rises),
+}
+
+for name, (model, X, y) in MODELS.items():
+    path = Path(__file__).with_name(f"{name}.stillwood")
+    if path.exists():
+        continue
+    model.set_params(random_state=0).fit(X, y).save(path)
+    inputs = (
+        {"series": X[:6]} if X is signals else {"numbers": numbers[:20], "colours": colours[:20]}
+    )
+    X = X[:6] if X is signals else X[:20]
+    probabilities = {"probabilities": model.predict_proba(X)} if hasattr(model, "classes_") else {}
+    np.savez_compressed(
+        path.with_suffix(".npz"), predicted=model.predict(X), **inputs, **probabilities
+    )
