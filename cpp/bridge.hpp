@@ -73,7 +73,7 @@ Execution execution_of(const stillwood_execution* execution);
 
 /// Hands the caller a new handle to `make()`, or a null pointer if that fails.
 template <class Handle, class Make>
-stillwood_status create(Handle** out, const char* name, Make make) noexcept {
+stillwood_status create(Handle** out, const char* name, Make make) {
   return guard([&] {
     *non_null(out, name) = nullptr;
     *out = new Handle{make()};

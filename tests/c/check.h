@@ -8,13 +8,12 @@
 
 #include "stillwood/stillwood.h"
 
-static inline void check_at(int holds, const char* what, const char* file, int line) {
-  if (holds) return;
+__attribute__((noreturn)) static inline void fail_at(const char* what, const char* file, int line) {
   (void)fprintf(stderr, "%s:%d: %s (last error: %s)\n", file, line, what, stillwood_last_error());
   abort();
 }
 
-#define CHECK(condition) check_at((condition) != 0, #condition, __FILE__, __LINE__)
+#define CHECK(condition) ((condition) ? (void)0 : fail_at(#condition, __FILE__, __LINE__))
 #define OK(call) CHECK((call) == STILLWOOD_OK)
 /* The call fails with this status, and a message that holds these words. */
 #define FAILS(call, status, words) \

@@ -68,9 +68,11 @@ TEST_CASE("later versions and unknown required sections are refused, and optiona
   std::string later = body;
   later[8] = 2;
   CHECK_THROWS_WITH(from_bytes(sealed(later)), mentions("format version is 2"));
-  const std::string contents("\x02\0\0\0\0\0\0\0hi", 10);
-  CHECK_THROWS_WITH(from_bytes(sealed(body + "NEXT" + contents)), mentions("newer Stillwood"));
-  CHECK((body_of(from_bytes(sealed(body + "next" + contents))) == body));
+  const auto with_section = [&](const char* tag) {
+    return sealed(detail::concat(body, tag, std::string("\x02\0\0\0\0\0\0\0hi", 10)));
+  };
+  CHECK_THROWS_WITH(from_bytes(with_section("NEXT")), mentions("newer Stillwood"));
+  CHECK((body_of(from_bytes(with_section("next"))) == body));
 }
 
 TEST_CASE("the builder makes only whole trees over known features") {

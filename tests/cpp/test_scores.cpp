@@ -73,8 +73,8 @@ TEST_CASE("the stabilisers follow their definitions on random curves") {
   Random random(GENERATE(range(0, 40)));
   const std::size_t n = 1 + random.below(120);
   const double strength = random.uniform();
-  std::vector<ScoreCurve::Point> points;
-  for (std::size_t i = 0; i < n; ++i) points.push_back({i, static_cast<double>(random.below(500))});
+  std::vector<ScoreCurve::Point> points(n);
+  for (std::size_t i = 0; i < n; ++i) points[i] = {i, static_cast<double>(random.below(500))};
   std::vector<ScoreCurve::Point> ranked = points;
   std::stable_sort(ranked.begin(), ranked.end(),
                    [](const auto& a, const auto& b) { return a.score > b.score; });

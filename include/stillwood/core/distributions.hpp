@@ -37,7 +37,7 @@ class NormalCdf {
 
   double operator()(double z) const {
     const double position = (std::min(reach, std::max(-reach, z)) + reach) * steps;
-    const auto knot = static_cast<int>(position + 0.5);
+    const auto knot = (static_cast<int>(2 * position) + 1) >> 1;
     const double h = position - knot;
     const auto& c = knots_[static_cast<std::size_t>(knot)];
     const double h2 = h * h;

@@ -220,7 +220,7 @@ class TableFit {
       }
     }
     if (options_.oblique.is_auto()) model_.provenance.tuned["oblique"] = option_text(chosen);
-    if (chosen) recipe = oblique;
+    if (chosen) recipe = std::move(oblique);
   }
 
   void tune_softness(const Recipe& recipe) {

@@ -91,6 +91,7 @@ class Folds {
   template <class KeyOf>
   std::size_t join(KeyOf key_of) {
     std::vector<std::pair<std::uint64_t, std::size_t>> keyed;
+    keyed.reserve(leaders_.size());
     for (std::size_t i = 0; i < leaders_.size(); ++i) keyed.emplace_back(key_of(i), i);
     std::sort(keyed.begin(), keyed.end());
     std::size_t n_keys = keyed.size();

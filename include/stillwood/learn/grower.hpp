@@ -150,7 +150,8 @@ class Grower {
         !node_.open(*sample_, rows, limits_, with_terms_)) {
       return false;
     }
-    if ((unpolled_rows_ += rows.size()) > 4096) {
+    unpolled_rows_ += rows.size();
+    if (unpolled_rows_ > 4096) {
       unpolled_rows_ = 0;
       monitor_.poll();
     }

@@ -58,6 +58,7 @@ class TreeLearner {
     Guide structure;
     if (vote_structure) {
       std::vector<Tree> trees;
+      trees.reserve(options_.n_bootstraps);
       for (std::size_t b = 0; b < options_.n_bootstraps; ++b) {
         trees.push_back(grow_bootstrap(Stream::structure, b, nullptr));
       }
