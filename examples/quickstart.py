@@ -24,9 +24,7 @@ def main() -> None:
     X, y = load_digits(return_X_y=True)
     models = {
         "tree": stillwood.DecisionTreeClassifier(),
-        "pruned, stable tree": stillwood.DecisionTreeClassifier(
-            threshold="aggregated", pruning="auto"
-        ),
+        "pruned tree": stillwood.DecisionTreeClassifier(pruning="auto"),
         "soft tree": stillwood.DecisionTreeClassifier(noise_level="auto"),
         "AdaBoost.M1": stillwood.AdaBoostM1Classifier(),
         "scikit-learn's forest": ensemble.RandomForestClassifier(),

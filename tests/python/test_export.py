@@ -174,6 +174,10 @@ def test_what_cannot_be_represented_is_refused(convert):
     assert convert(soft.with_noise_level(0)) is not None
     with pytest.raises(ValueError, match="a calibrated model"):
         convert(stillwood.RandomForestClassifier(10, calibrate=True, random_state=0).fit(x, y))
+    with pytest.raises(ValueError, match="oblique tests"):
+        convert(stillwood.SoftForestClassifier(3, oblique=True, noise_level=0).fit(x, y))
+    with pytest.raises(ValueError, match="a model of series"):
+        convert(stillwood.series.PatternForestClassifier(2).fit(x[:20], y[:20]))
     with pytest.raises(TypeError, match="a Stillwood model of tables"):
         convert(SklearnTree().fit(x, y))
     with pytest.raises(NotFittedError):

@@ -58,8 +58,8 @@ def share_out(trees: range, n_batches: int) -> list[range]:
 
 
 def finished(
-    client: Client, batches: dict[Future[Any], range], forest: Forest
-) -> Iterator[Future[Any]]:
+    client: Client, batches: "dict[Future[Any], range]", forest: Forest
+) -> "Iterator[Future[Any]]":
     """Each batch as it ends, well or not, under the forest's progress bar."""
     done, total = 0, sum(map(len, batches.values()))
     with progress_bar(forest.verbose, type(forest).__name__) as report:

@@ -32,7 +32,7 @@ class PlainTree:
 def crisp_model(model: Any) -> _core.Model:
     """The core model of an estimator, if trees of plain tests can give its very predictions."""
     if not isinstance(model, TableEstimator):
-        if isinstance(model, Estimator) or type(model).__module__.startswith("stillwood.series"):
+        if isinstance(model, Estimator):
             raise ValueError("a model of series cannot be exported: its tests read whole series")
         raise TypeError(f"expected a Stillwood model of tables; got {type(model).__name__}")
     core = model._fitted()

@@ -15,6 +15,7 @@ from stillwood._typing import Floats, Matrix, TableLike
 from stillwood.plot._canvas import INK, PLAIN, axes, class_colours, feature_name, legend
 
 _MOST_POINTS = 2000
+_CELLS_AT_ONCE = 2**22
 _DOTS: dict[str, Any] = {"s": 18, "edgecolors": INK, "linewidths": 0.3, "zorder": 3}
 
 
@@ -55,6 +56,16 @@ class _Table:
         is_category = index in self.categorical
         return float(np.bincount(values.astype(int)).argmax() if is_category else np.median(values))
 
+    def predict_over(self, pair: list[int], plane: Floats) -> Floats:
+        """At each point of a plane of two features, with the others at typical values."""
+        row = [self.typical(index) for index in range(self.x.shape[1])]
+        predictions = []
+        for points in np.array_split(plane, 1 + len(plane) * len(row) // _CELLS_AT_ONCE):
+            grid = np.tile(row, (len(points), 1))
+            grid[:, pair] = points
+            predictions.append(self.predict(grid))
+        return np.concatenate(predictions, dtype=np.float64)
+
     def span(self, index: int, resolution: int) -> Floats:
         low, high = np.nanmin(self.x[:, index]), np.nanmax(self.x[:, index])
         margin = 0.05 * (high - low or 1)
@@ -94,9 +105,8 @@ def decision_surface(
         raise ValueError(f"resolution must be at least 2; got {resolution}")
     pair = [table.column(feature) for feature in features]
     across, up = (table.span(index, resolution) for index in pair)
-    grid = np.tile([table.typical(j) for j in range(table.x.shape[1])], (resolution**2, 1))
-    grid[:, pair] = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    values = np.reshape(table.predict(grid), (resolution, resolution, -1))
+    plane = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    values = table.predict_over(pair, plane).reshape(resolution, resolution, -1)
 
     ax = axes(ax, (5.6, 4.4))
     rows = np.arange(0, len(table.x), -(-len(table.x) // _MOST_POINTS))

@@ -14,7 +14,9 @@ from stillwood._text import named_model
 from stillwood.plot._boxes import Box, draw_boxes
 from stillwood.plot._canvas import BLUE, PALE, class_colours, tint
 
-_TEST_WIDTH, _LEAF_WIDTH, _MOST_LINES = 26, 16, 6
+#: In characters. A line grows past its width to keep a word whole.
+_TEST_WIDTH, _LEAF_WIDTH, _LONGEST_WORD = 26, 16, 40
+_MOST_LINES = 6
 
 
 def tree(
@@ -99,6 +101,7 @@ def _tests_to_open(nodes: dict[str, Any], max_depth: int | None, max_nodes: int 
 
 def wrap(text: str, width: int = _TEST_WIDTH) -> list[str]:
     """Short lines. A long text loses its middle, since the end of a test holds its threshold."""
+    width = max(width, min(_LONGEST_WORD, max(map(len, text.split()), default=0)))
     # An operator stays with what follows it.
     lines = textwrap.wrap(text.replace(" <= ", " <=\0"), width, break_on_hyphens=False) or [""]
     if len(lines) > _MOST_LINES:
