@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood
-from stillwood.datasets import make_twonorm
-
 from benchmarks.reproduce import Settings, Table
 from benchmarks.reproduce._methods import tree
 from benchmarks.reproduce._problems import Problem, load
+
+import stillwood
+from stillwood.datasets import make_twonorm
 
 METHODS = ("best", "smoothed", "aggregated", "averaged", "local_bootstrap", "median")
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-import stillwood
 from sklearn import ensemble
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.model_selection import train_test_split
+
+import stillwood
 
 
 def read_a_tree() -> None:

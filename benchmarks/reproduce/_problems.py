@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from stillwood.datasets import make_twonorm
 
 from ._frame import Settings

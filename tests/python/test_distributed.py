@@ -6,8 +6,9 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood
 from sklearn.base import clone
+
+import stillwood
 from stillwood import ExtraTreesRegressor, RandomForestClassifier
 from stillwood.datasets import make_friedman, make_waveform
 
@@ -186,3 +187,21 @@ def test_a_worker_lost_in_the_middle_of_a_fit_changes_nothing(client, lazy, tmp_
     assert (tmp_path / "died").exists()
     client.wait_for_workers(2)
     client.unregister_worker_plugin(DiesOnce.name)
+
+
+def test_data_that_is_lost_with_all_workers_is_sent_again(client, monkeypatch):
+    scatter, calls = client.scatter, []
+
+    def scatter_and_lose_once(*arguments, **options):
+        futures = scatter(*arguments, **options)
+        calls.append(futures)
+        if len(calls) == 1:
+            client.restart_workers(list(client.nthreads()))
+        return futures
+
+    monkeypatch.setattr(client, "scatter", scatter_and_lose_once)
+    forest = stillwood.distributed.fit(
+        RandomForestClassifier(6, random_state=0), X, y, client=client
+    )
+    assert len(calls) == 2
+    assert np.array_equal(forest.predict_proba(X), clone(forest).fit(X, y).predict_proba(X))

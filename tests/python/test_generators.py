@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
 from sklearn.datasets import make_friedman1
+
 from stillwood import datasets
 
 PROBLEMS = {

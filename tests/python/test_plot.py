@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood
 from sklearn.linear_model import LogisticRegression
+
+import stillwood
 from stillwood import DecisionTreeClassifier, DecisionTreeRegressor, datasets
 
 matplotlib = pytest.importorskip("matplotlib")
@@ -16,6 +17,7 @@ matplotlib.use("agg")
 
 import matplotlib.pyplot as plt  # noqa: E402
 from matplotlib.text import Text  # noqa: E402
+
 from stillwood import plot  # noqa: E402
 from stillwood.plot._layout import horizontal_positions  # noqa: E402
 from stillwood.plot._trees import draw_model  # noqa: E402

@@ -4,7 +4,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-import stillwood
 from sklearn import ensemble
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyRegressor
@@ -12,6 +11,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier as SklearnTree
+
+import stillwood
 from stillwood import DecisionTreeClassifier, DecisionTreeRegressor, datasets
 
 X, y = datasets.make_waveform(600, random_state=0)

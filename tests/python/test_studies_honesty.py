@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import stillwood
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import VotingClassifier
@@ -10,6 +9,8 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+import stillwood
 from stillwood import DecisionTreeClassifier
 from stillwood.studies._fitting import fresh_copy
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import stillwood
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LinearRegression
@@ -15,6 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier as SklearnTree
+
+import stillwood
 from stillwood import DecisionTreeClassifier, DecisionTreeRegressor
 from stillwood.datasets import make_friedman, make_twonorm
 

@@ -5,8 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood
 from sklearn.tree import DecisionTreeClassifier as SklearnTree
+
+import stillwood
 from stillwood import DecisionTreeClassifier, DecisionTreeRegressor, datasets
 from stillwood.studies._structures import Shape, most_frequent_structure, places
 
