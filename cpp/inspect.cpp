@@ -49,6 +49,14 @@ stillwood_status stillwood_tree_nodes(const stillwood_model* model, size_t tree,
   });
 }
 
+stillwood_status stillwood_tree_share(const stillwood_model* model, size_t tree, double* share) {
+  return guard([&] {
+    const Model& m = model_of(model);
+    check_index(tree, m.n_trees(), "tree");
+    *non_null(share, "share") = m.tree_weight(tree) / m.total_tree_weight();
+  });
+}
+
 stillwood_status stillwood_tree_values(const stillwood_model* model, size_t tree, double* out,
                                        size_t capacity, size_t* size) {
   return guard([&] {

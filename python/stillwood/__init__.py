@@ -18,12 +18,30 @@ from stillwood._soft_forest import SoftForestClassifier, SoftForestRegressor
 from stillwood._softened import SoftenedClassifier, SoftenedRegressor
 from stillwood._text import export_text
 from stillwood._trees import DecisionTreeClassifier, DecisionTreeRegressor
-from stillwood.studies import *  # noqa: F403
+from stillwood.studies import (
+    BiasVariance,
+    Comparison,
+    Curve,
+    Decomposition,
+    SplitStability,
+    Terms,
+    VarianceSources,
+    ambiguity,
+    bias_variance,
+    bias_variance_curve,
+    compare,
+    split_stability,
+    variance_sources,
+)
 
 __all__ = [
     "AdaBoostM1Classifier",
+    "BiasVariance",
+    "Comparison",
+    "Curve",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "Decomposition",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
     "RandomForestClassifier",
@@ -32,17 +50,32 @@ __all__ = [
     "SoftForestRegressor",
     "SoftenedClassifier",
     "SoftenedRegressor",
+    "SplitStability",
+    "Terms",
+    "VarianceSources",
     "__version__",
+    "ambiguity",
+    "bias_variance",
+    "bias_variance_curve",
+    "compare",
     "datasets",
     "export_text",
     "load",
     "series",
     "simd_level",
+    "split_stability",
+    "variance_sources",
 ]
 
 
 def __getattr__(name: str) -> ModuleType:
     """Import the parts that need optional packages only when they are used."""
-    if name in ("plot", "export", "distributed"):
-        return import_module(f"stillwood.{name}")
+    extra = {"plot": "plot", "export": "export", "distributed": "dask"}.get(name)
+    if extra is not None:
+        try:
+            return import_module(f"stillwood.{name}")
+        except ModuleNotFoundError as error:
+            raise ImportError(
+                f"stillwood.{name} needs {error.name}; install Stillwood with its [{extra}] extra"
+            ) from error
     raise AttributeError(f"module 'stillwood' has no attribute {name!r}")

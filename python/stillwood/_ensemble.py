@@ -1,5 +1,6 @@
 """What ensembles of trees share."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
@@ -28,7 +29,12 @@ class Members(Sequence[BaseTree]):
         self._model = ensemble._fitted()
         self._classes = getattr(ensemble, "classes_", None)
         self._kind: Any = ensemble._by_kind["decision_tree", ensemble._task]
-        shared = set(self._kind._get_param_names()) - {"random_state", "calibrate", "verbose"}
+        shared = set(self._kind._get_param_names()) - {
+            "random_state",
+            "calibrate",
+            "class_weight",
+            "verbose",
+        }
         self._parameters = {
             name: value for name, value in ensemble.get_params(deep=False).items() if name in shared
         } | {"noise_level": ensemble.noise_level_}
@@ -69,6 +75,23 @@ class Ensemble(TableEstimator):
         return sparse.hstack(paths).tocsr(), np.cumsum([0] + [path.shape[1] for path in paths])
 
 
+def _warn_of_unjudged_classes(
+    judged: Any, classes: Labels | None, outcomes: dict[str, Any]
+) -> None:
+    """Heavy rows are drawn by every tree, so weights can take a whole class out of an estimate."""
+    if classes is None:
+        return
+    labels, weights = outcomes["labels"], outcomes["weights"]
+    drawn = np.bincount(labels if weights is None else labels[weights > 0], minlength=len(classes))
+    lost = classes[2 * np.bincount(labels[judged], minlength=len(classes)) < drawn]
+    if len(lost):
+        warnings.warn(
+            f"Out-of-bag estimates leave out most rows of the classes {lost.tolist()}, which every "
+            "tree drew. Use more trees, or class_weight='balanced_subsample' in place of weights.",
+            stacklevel=4,
+        )
+
+
 class Forest(Ensemble):
     """An ensemble of independent trees, which may each leave some rows out."""
 
@@ -89,9 +112,17 @@ class Forest(Ensemble):
         )
 
     def _extras(self) -> dict[str, Any]:
+        for name, value in [("oob_score", self.oob_score), ("warm_start", self.warm_start)]:
+            if value not in (False, True) and not (name == "oob_score" and callable(value)):
+                raise ValueError(f"{name} must be True or False; got {value!r}")
         if self.oob_score and not self.bootstrap:
             raise ValueError("oob_score applies only with bootstrap=True")
-        return {"warm_start": getattr(self, "_model", None) if self.warm_start else None}
+        kept = getattr(self, "_model", None) if self.warm_start else None
+        if kept is not None and kept.n_trees == self.n_estimators:
+            warnings.warn(
+                "With warm_start, no tree is fitted unless n_estimators grows.", stacklevel=3
+            )
+        return {"warm_start": kept}
 
     def _conclude(self, model: _core.Model, training: Training) -> "Self":
         judged = self._judge_out_of_bag(model, training) if self.oob_score else {}
@@ -102,7 +133,8 @@ class Forest(Ensemble):
         values = _core.out_of_bag_predict(model, training.dataset(), self._threads())
         judged = ~np.isnan(values[:, 0])
         classes = training.classes
-        predicted: Labels
+        _warn_of_unjudged_classes(judged, classes, training.outcomes)
+        predicted: Any
         if classes is None:
             truth = training.outcomes["targets"]
             if model.width == 1:
@@ -143,6 +175,10 @@ class Forest(Ensemble):
             if classes is None
             else {"labels": _targets.codes_among(classes, _targets.read_labels(y))}
         )
-        data = _core.Dataset(x, weights=_targets.read_weights(sample_weight, len(x)), **outcomes)
+        outcomes["weights"] = _targets.read_weights(sample_weight, len(x))
+        data = _core.Dataset(x, **outcomes)
+        if classes is not None:
+            values = _core.out_of_bag_predict(self._model, data, self._threads())
+            _warn_of_unjudged_classes(~np.isnan(values[:, 0]), classes, outcomes)
         with progress_bar(self.verbose, "permutation importances") as report:
             return _core.out_of_bag_importances(self._model, data, self._threads(), report)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.class_weight import compute_class_weight
 
 from stillwood import _core, _options, _targets
 from stillwood._typing import Labels, Seed
@@ -69,10 +68,11 @@ class Estimator(BaseEstimator):
         values["random_state"] = _options.draw_seed(values["random_state"])
         if values.get("n_jobs", 1) is None:
             values["n_jobs"] = 1
-        if isinstance(values.get("class_weight"), dict) and classes is not None:
-            values["class_weight"] = compute_class_weight(
-                values["class_weight"], classes=classes, y=classes
-            )
+        if hasattr(values.get("class_weight"), "items") and classes is not None:
+            values["class_weight"] = _targets.weights_by_class(values["class_weight"], classes)
+        for name, value in values.items():
+            if hasattr(value, "items"):
+                raise ValueError(f"{name} is read by position, not by name; pass a list")
         texts = {name: _options.to_text(value) for name, value in values.items()}
         return _core.Options(self._learner, self._task, texts)
 
@@ -120,10 +120,9 @@ class Estimator(BaseEstimator):
     def _notes(self) -> dict[str, str]:
         """What `load` needs beyond the core's own record."""
         parameters = {}
+        recorded = self._model.options.keys() - {"splitter"}  # That one has two spellings.
         for name, value in self.get_params(deep=False).items():
-            if name == "class_weight" and isinstance(value, dict):
-                continue
-            if name in self._python_parameters or name in ("n_jobs", "splitter"):
+            if name not in recorded:
                 value = value.tolist() if hasattr(value, "tolist") else value
                 if isinstance(value, list | tuple):
                     parameters[name] = np.asarray(value).tolist()

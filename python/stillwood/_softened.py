@@ -12,6 +12,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stillwood._options import draw_seed
+from stillwood._table_estimator import TableEstimator
+from stillwood._tables import read_columns
+from stillwood._targets import read_weights
 from stillwood._typing import Floats, Labels, Seed
 
 if TYPE_CHECKING:
@@ -40,7 +43,22 @@ _PARAMETERS = """
     """
 
 
+def _deviations(x: Floats, sample_weight: Any) -> Floats:
+    """Each column's weighted standard deviation over its present values, at any scale."""
+    weights = read_weights(sample_weight, len(x))
+    if weights is not None:
+        x, weights = x[weights > 0], weights[weights > 0] / weights.max()
+    values = np.ma.masked_invalid(x)
+    unit = np.abs(values).max(axis=0)
+    values = values / unit
+    values -= np.ma.average(values, axis=0, weights=weights)
+    return np.asarray((np.ma.average(values**2, axis=0, weights=weights) ** 0.5 * unit).filled(0))
+
+
 class _Softened(MetaEstimatorMixin, BaseEstimator):
+    estimator_: Any
+    noise_: Floats
+
     def __init__(
         self,
         estimator: Any,
@@ -72,6 +90,10 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, **fit_parameters: Any) -> "Self":
         """Fit the estimator to the data as it is, and draw the noise."""
+        if hasattr(X, "columns"):
+            for column in read_columns(X):
+                if column.has_category_dtype:
+                    raise ValueError(f"{column.label} is categorical, and cannot take noise")
         x = self._numbers(X, reset=True)
         levels = np.asarray(self.noise_level, dtype=np.float64)
         if levels.shape not in ((), x.shape[1:]) or not (np.isfinite(levels) & (levels >= 0)).all():
@@ -82,7 +104,9 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
         if not isinstance(self.n_draws, Integral) or self.n_draws < 1:
             raise ValueError(f"n_draws must be a count of at least 1; got {self.n_draws!r}")
         self.estimator_ = clone(self.estimator).fit(self._like(X, x), y, **fit_parameters)
-        deviations = np.ma.masked_invalid(x).std(axis=0).filled(0) * levels
+        deviations = _deviations(x, fit_parameters.get("sample_weight")) * levels
+        if isinstance(self.estimator_, TableEstimator):
+            deviations[list(self.estimator_._coder.categories)] = 0
         rng = np.random.default_rng(draw_seed(self.random_state))
         self.noise_ = rng.normal(size=(self.n_draws, x.shape[1])) * deviations
         return self

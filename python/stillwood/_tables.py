@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from stillwood._columns import Column
+from stillwood._columns import Categories, Column, is_missing
 from stillwood._typing import CategoricalFeatures, Matrix, TableLike
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -29,8 +29,12 @@ def _as_frame(X: TableLike) -> "nw.DataFrame[Any] | None":
 def _as_array(X: TableLike, numeric: bool, name: str) -> Any:
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.float64 if numeric else object), np.nan)
+    if numeric and isinstance(X, list | tuple):
+        X = np.asarray(X)
     if isinstance(X, np.ndarray) and X.dtype.kind in "mM":
         raise TypeError(f"{name} holds dates or times. Turn them into numbers first.")
+    if numeric and isinstance(X, np.ndarray) and X.dtype == object:
+        X = np.where(np.vectorize(is_missing, [bool])(X), np.nan, X)
     dtype = list(_FLOATS) if numeric else object if isinstance(X, list) else None
     try:
         return check_array(X, dtype=dtype, ensure_all_finite=False, input_name=name)
@@ -61,13 +65,13 @@ def _feature_names(X: TableLike) -> list[str]:
 
 def _chosen_columns(chosen: CategoricalFeatures, names: list[str], n_features: int) -> list[int]:
     """The indices that a mask, or a list of indices or names, stands for."""
-    given = np.asarray(chosen)
-    if given.ndim != 1 or (given.size and given.dtype.kind not in "biuUO"):
+    given = np.asarray(chosen, dtype=object)
+    if given.ndim != 1:
         raise ValueError(
             "categorical_features must be 'from_dtype', None, a mask, or a list of indices or "
             f"names; got {chosen!r}"
         )
-    if given.dtype == bool:
+    if given.size and all(isinstance(entry, bool | np.bool_) for entry in given):
         if given.size != n_features:
             raise ValueError(
                 f"categorical_features is a mask of {given.size} for {n_features} features"
@@ -91,11 +95,7 @@ class TableCoder:
         self.names = list(names)
         #: By categorical column. A column without category names holds the codes themselves.
         self.categories = {j: list(known) for j, known in categories.items()}
-        self._codes = {
-            j: {name: code for code, name in enumerate(known)}
-            for j, known in categories.items()
-            if known
-        }
+        self._codes = {j: Categories(known) for j, known in self.categories.items() if known}
 
     @classmethod
     def learn(cls, X: TableLike, chosen: CategoricalFeatures) -> tuple["TableCoder", Matrix]:
@@ -113,6 +113,16 @@ class TableCoder:
         # A column of gaps alone gets a category too, or it would be taken to hold bare codes.
         coder = cls(len(columns), names, {j: columns[j].categories() or [""] for j in categorical})
         return coder, coder._stack(columns)
+
+    def extended(self, X: TableLike, owner: str) -> "TableCoder":
+        """A coder that also knows the new categories of X, after its own."""
+        self.code(X, owner)
+        columns = read_columns(X)
+        categories = {
+            j: list(dict.fromkeys(known + columns[j].categories())) if known else []
+            for j, known in self.categories.items()
+        }
+        return TableCoder(self.n_features, self.names, categories)
 
     def takes_as_is(self, X: TableLike) -> bool:
         """Whether X needs no conversion and no check. This is what keeps one-row calls cheap."""
@@ -133,7 +143,10 @@ class TableCoder:
         probe.n_features_in_ = self.n_features
         if self.names:
             probe.feature_names_in_ = np.array(self.names, dtype=object)
-        validate_data(probe, X if array is None else array, reset=False, skip_check_array=True)
+        try:
+            validate_data(probe, X if array is None else array, reset=False, skip_check_array=True)
+        except ValueError as error:
+            raise ValueError(str(error).replace("X has", f"{name} has", 1)) from None
         if array is not None and not self._codes:
             return np.asarray(array)
         return self._stack(read_columns(X if array is None else array, name))

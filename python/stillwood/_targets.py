@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from stillwood._columns import is_missing
+from stillwood._columns import is_missing, text_of
 from stillwood._typing import Floats, Integers, Labels
 
 
@@ -20,9 +20,9 @@ def _as_array(values: ArrayLike, name: str) -> Labels:
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported in {name}")
     if array.dtype.kind == "U" and isinstance(values, list | tuple):
-        # numpy would turn a NaN or a number among the texts into one more text.
+        # numpy would turn a NaN, a number or an enum among the texts into one more text.
         objects = np.asarray(values, dtype=object)
-        if not all(isinstance(value, str) for value in objects.flat):
+        if not all(type(value) in (str, np.str_) for value in objects.flat):
             return objects
     return array
 
@@ -89,7 +89,7 @@ def codes_among(classes: Labels, labels: Labels) -> Integers:
 def class_names(classes: Labels) -> list[str]:
     if classes.dtype.kind == "S":
         return [value.decode("latin-1") for value in classes.tolist()]
-    return [str(value) for value in classes]
+    return list(map(text_of, classes))
 
 
 def dtype_to_save(classes: Labels) -> str:
@@ -117,6 +117,17 @@ def restore_classes(names: list[str], dtype: str | None) -> Labels:
     return np.array(names, dtype=str if kind == "U" else dtype)
 
 
+def weights_by_class(class_weight: Any, classes: Labels) -> list[Any]:
+    """A mapping from labels to weights as a list. A class that it leaves out weighs 1."""
+    given = dict(class_weight.items())
+    labels = classes.tolist()
+    # A fold of a cross-validation may lack a class, so only a sign of a misspelling is refused.
+    unknown = [label for label in given if label not in labels]
+    if unknown and any(label not in given for label in labels):
+        raise ValueError(f"class_weight names {unknown}, but the classes are {labels}")
+    return [given.get(label, 1) for label in labels]
+
+
 def read_targets(y: ArrayLike, name: str = "y") -> Floats:
     """One column per output."""
     targets = _floats(y, name)
@@ -141,4 +152,7 @@ def read_groups(groups: ArrayLike | None, n_rows: int) -> Integers | None:
     if values.shape != (n_rows,):
         raise ValueError(f"groups has shape {values.shape}; expected ({n_rows},)")
     _refuse_missing(values, "groups")
-    return encode(values)[1]
+    if values.dtype != object:
+        return encode(values)[1]
+    codes: dict[Any, int] = {}
+    return np.array([codes.setdefault(value, len(codes)) for value in values], dtype=np.int64)

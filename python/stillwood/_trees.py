@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.utils import Bunch
 
 from stillwood import _core
+from stillwood._options import to_text
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier, TableEstimator, TableRegressor
 from stillwood._tables import TableCoder
@@ -30,6 +31,7 @@ class BaseTree(TableEstimator):
     _learner = "decision_tree"
 
     guide: Any
+    max_features: int | float | str | None
     pruning: float | str | None
     tree_: Tree
 
@@ -54,14 +56,15 @@ class BaseTree(TableEstimator):
         if guide is None or not guide.categorical:
             return super()._learn_coder(X)
         # The guide's tests are written in its own category codes.
-        coder = TableCoder(guide.n_features, guide.feature_names, guide.categorical)
+        known = TableCoder(guide.n_features, guide.feature_names, guide.categorical)
+        coder = known.extended(X, "the guide")
         return coder, coder.code(X, "the guide")
 
     def _extras(self) -> dict[str, Any]:
         return {"guide": self._guide_model()}
 
     def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
-        most = {"max_features": model.options.get("max_features", "none")}
+        most = {"max_features": to_text(self.max_features)}
         options = _core.Options(self._learner, self._task, most)
         beta = model.tuned.get("pruning", model.options.get("pruning", "none"))
         return super()._fitted_state(model, classes) | {

@@ -63,7 +63,10 @@ static void test_every_learner_survives_memory(const stillwood_dataset* data) {
 
     stillwood_model_info info;
     int32_t predicted[ROWS];
+    double share = 0;
     OK(stillwood_model_describe(model, &info));
+    OK(stillwood_tree_share(model, 0, &share));
+    CHECK(share == 1.0 / (double)info.n_trees || strcmp(info.learner, "adaboost_m1") == 0);
     CHECK(strcmp(info.learner, learners[k]) == 0 && info.n_features == COLUMNS && info.width == 2);
     OK(stillwood_predict_classes(model, &table, NULL, predicted, ROWS));
     CHECK(memcmp(predicted, labels, sizeof labels) == 0);

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-import stillwood as sw
 from helpers import data_for, noisy, outputs, small
 from sklearn.metrics import f1_score
+
+import stillwood as sw
 
 FORESTS = [
     sw.RandomForestClassifier,
@@ -148,7 +149,7 @@ def test_permutation_importances_are_twice_each_terms_variance():
     forest = small(sw.RandomForestRegressor, n_estimators=20).fit(X, y)
     assert forest.oob_permutation_importances(X, y) == pytest.approx([8 / 3, 2 / 3, 0], abs=0.1)
     with pytest.raises(ValueError, match="that every tree was drawn from"):
-        forest.oob_permutation_importances(X[::-1], y[::-1])
+        forest.oob_permutation_importances(X[::-1], y)
 
 
 @pytest.mark.parametrize("kind", FORESTS)
@@ -169,3 +170,21 @@ def test_a_warm_start_on_other_classes_is_refused():
     forest = small(sw.RandomForestClassifier, warm_start=True).fit(X, y)
     with pytest.raises(ValueError, match="other classes"):
         forest.set_params(n_estimators=9).fit(X, y + 1)
+
+
+def test_a_warm_start_keeps_the_old_trees_noise_and_warns_if_it_adds_none():
+    X, y = noisy()
+    forest = small(sw.RandomForestClassifier, warm_start=True, noise_level=0.3).fit(X, y)
+    before = forest.predict_proba(X)
+    with pytest.warns(UserWarning, match="no tree is fitted"):
+        forest.fit(10 * X, y)
+    assert np.array_equal(forest.predict_proba(X), before)
+
+
+def test_a_class_that_is_never_out_of_bag_is_named():
+    X, y = noisy(1000)[0], np.arange(1000) < 30
+    forest = small(sw.RandomForestClassifier, class_weight="balanced", oob_score=True)
+    with pytest.warns(UserWarning, match=r"classes \[True\]"):
+        forest.fit(X, y)
+    with pytest.warns(UserWarning, match="balanced_subsample"):
+        forest.oob_permutation_importances(X, y)

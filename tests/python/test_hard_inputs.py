@@ -5,8 +5,9 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood as sw
 from helpers import ALL, CLASSIFIERS, CRITERIA, THRESHOLDS, data_for, noisy, outputs, small
+
+import stillwood as sw
 
 METHODS = [{"splitter": name} for name in ("best", "random", "gaussian")]
 METHODS += [{"threshold": rule} for rule in THRESHOLDS]
@@ -211,9 +212,9 @@ def test_one_wild_value_hardly_moves_the_soft_forest():
             sw.SoftForestClassifier(random_state=seed).fit(X[:500], y[:500]).predict_proba(X[500:])
         )
 
-    clean = predictions(X, 0)
-    by_chance = np.abs(predictions(X, 1) - clean).mean()
-    assert np.abs(predictions(wild, 0) - clean).mean() < 1.3 * by_chance < 0.05
+    clean = [predictions(X, seed) for seed in range(4)]
+    moved = np.mean([np.abs(predictions(wild, seed) - clean[seed]) for seed in range(4)])
+    assert moved < min(0.04, 1.1 * np.abs(np.diff(clean, axis=0)).mean())
 
 
 @pytest.mark.parametrize("size", [6, 2**31, 2**63, 2**70])

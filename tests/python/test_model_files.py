@@ -11,8 +11,9 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood as sw
 from helpers import ALL, CLASSIFIERS, data_for, noisy, outputs, small
+
+import stillwood as sw
 
 
 @pytest.mark.parametrize("kind", ALL)
@@ -153,3 +154,19 @@ def test_saving_follows_a_link_keeps_permissions_and_names_its_failures(tmp_path
     with pytest.raises(IsADirectoryError):
         sw.load(tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["link", "private"]
+
+
+def test_a_member_and_a_pruned_tree_keep_parameters_that_fit_again(tmp_path):
+    X, y = noisy()
+    forest = small(
+        sw.RandomForestClassifier, criterion="entropy", class_weight="balanced_subsample"
+    )
+    pruned = small(sw.DecisionTreeClassifier, ccp_alpha=0.001).fit(X, y).prune(2.0)
+    for tree in (forest.fit(X, y).estimators_[0], pruned):
+        tree.save(tmp_path / "model")
+        loaded = sw.load(tmp_path / "model")
+        assert (loaded.get_params(), loaded.max_features_) == (
+            tree.get_params(),
+            tree.max_features_,
+        )
+        assert loaded.fit(X, y).score(X, y) > 0.7

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import stillwood as sw
 from helpers import ALL, noisy
+
+import stillwood as sw
 from stillwood import _core
 
 TREE, FOREST, EXTRA = sw.DecisionTreeClassifier, sw.RandomForestClassifier, sw.ExtraTreesClassifier
@@ -49,6 +50,9 @@ def test_python_and_the_core_have_the_same_defaults(kind):
         (FOREST, {"fixed_structure": True, "oob_score": True}, "has seen every row"),
         (EXTRA, {"max_samples": 0.5}, "max_samples applies only with bootstrap"),
         (EXTRA, {"oob_score": True}, "oob_score applies only with bootstrap"),
+        (FOREST, {"oob_score": "no"}, "oob_score must be True or False"),
+        (TREE, {"noise_level": {"a": 0.1}}, "noise_level is read by position"),
+        (TREE, {"class_weight": {"0": 2}}, "class_weight names"),
         (EXTRA, {"min_score": 0.2}, "min_score applies only with"),
         (EXTRA, {"splitter": "gaussian", "max_features": 2}, "max_features applies only with"),
     ],

@@ -5,10 +5,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-import stillwood as sw
 from helpers import THRESHOLDS, entropy, noisy, score, small
 from scipy.stats import chi2
 from sklearn.base import clone
+
+import stillwood as sw
 
 TREES = [sw.DecisionTreeClassifier, sw.DecisionTreeRegressor]
 
@@ -197,3 +198,23 @@ def test_text_shows_names_categories_and_gaps_as_typed():
 def test_text_keeps_the_whole_part_of_a_threshold():
     tree = sw.DecisionTreeRegressor().fit([[1700000000000], [1700000000001]], [1.5, 2])
     assert sw.export_text(tree).startswith("x0 <= 1700000000000.5: 1.5 (1 row)")
+
+
+def test_a_guided_tree_learns_categories_that_its_guide_lacks():
+    guide = sw.DecisionTreeClassifier().fit(pd.DataFrame({"c": list("bd")}), [0, 1])
+    X, y = pd.DataFrame({"c": list("abcd")}), [1, 0, 0, 1]
+    assert sw.DecisionTreeClassifier(guide=guide).fit(X, y).score(X, y) == 1
+
+
+def test_copies_of_a_single_column_do_not_fool_automatic_pruning():
+    X, y = noisy(300, 2)
+    X, y = X[:, :1].repeat(3, axis=0), y.repeat(3)
+    assert small(TREES[0], pruning="auto").fit(X, y).n_nodes_ < 20
+
+
+@pytest.mark.parametrize("rule", ["aggregated", "averaged", "local_bootstrap"])
+def test_a_stabilised_threshold_never_lies_on_a_training_value(rule):
+    X = np.random.default_rng(0).integers(5, size=(300, 3))
+    tree = small(TREES[0], threshold=rule, n_bootstraps=2 if "boot" in rule else 50)
+    tree.fit(X, X.sum(axis=1) > 6)
+    assert np.array_equal(tree.with_noise_level(1e-12).predict_proba(X), tree.predict_proba(X))

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-import stillwood as sw
 from helpers import ALL, data_for, noisy, outputs, small
 from scipy.stats import norm
 from sklearn.metrics import mean_squared_error
 from sklearn.neighbors import KNeighborsRegressor
+
+import stillwood as sw
 
 AXIS_ALIGNED = [kind for kind in ALL if "SoftForest" not in kind.__name__]
 
@@ -167,3 +168,33 @@ def test_the_units_of_a_feature_do_not_matter_to_the_soft_forest(kind):
 def test_the_soft_forest_copes_with_a_handful_of_rows_or_a_class_of_one(labels):
     X = np.c_[labels, labels] + np.random.default_rng(0).normal(scale=0.05, size=(len(labels), 2))
     assert sw.SoftForestClassifier(random_state=0).fit(X, labels).predict(X).tolist() == labels
+
+
+def test_the_sampled_form_leaves_categories_alone_and_weighs_its_scales():
+    X, y = np.c_[[0, 1, 2, 2], [1e200, 3e200, 1e200, 1e300]], [0, 1, 0, 0]
+    tree = sw.DecisionTreeClassifier(categorical_features=[0])
+    softened = sw.SoftenedClassifier(tree, 1, n_draws=2000, random_state=0)
+    noise = softened.fit(X, y, sample_weight=[1, 2, 1, 0]).noise_
+    assert (noise / 1e200).std(axis=0) == pytest.approx([0, 1], abs=0.05)
+
+
+@pytest.mark.parametrize(("n_usual", "n_wild"), [(0, 1), (0, 40), (495, 1)])
+def test_wild_values_leave_the_soft_forests_scale_near_the_others(n_usual, n_wild):
+    X, y = noisy(500, 2)
+    X[:n_usual, 0] = 0
+    tame = X[:, 0].std()
+    X[-n_wild:, 0] = 999_999
+    assert small(sw.SoftForestClassifier).fit(X, y)._model.scales[0] < 10 * tame
+
+
+def test_class_weights_make_the_soft_forest_favour_a_class():
+    X, y = noisy(3000, 0)
+    y = y + np.random.default_rng(1).normal(size=3000) > 2
+    recalls = [
+        sw.SoftForestClassifier(class_weight=weights, random_state=0)
+        .fit(X[:1000], y[:1000])
+        .predict(X[1000:][y[1000:]])
+        .mean()
+        for weights in (None, "balanced")
+    ]
+    assert recalls[0] < 0.4 < 0.7 < recalls[1]

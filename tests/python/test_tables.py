@@ -2,14 +2,17 @@
 
 import datetime
 from decimal import Decimal
+from enum import Enum
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import stillwood as sw
 from helpers import ALL, CLASSIFIERS, noisy, outputs, small
 from scipy import sparse
+from sklearn.metrics import r2_score
+
+import stillwood as sw
 
 
 def columns(n_rows=120):
@@ -193,3 +196,70 @@ def test_labels_can_come_in_a_series(kind, wrap):
 def test_a_missing_label_is_refused_with_its_row(y):
     with pytest.raises(ValueError, match=r"y holds a missing value .* at row 1"):
         sw.DecisionTreeClassifier().fit([[0], [1]], y)
+
+
+@pytest.mark.parametrize("kind", [sw.RandomForestRegressor, sw.ExtraTreesRegressor])
+def test_categories_of_a_few_rows_each_still_count(kind):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(200, size=2800)
+    X, y = codes[:, None], 2 * rng.normal(size=200)[codes] + rng.normal(size=2800)
+    means = pd.Series(y[:800]).groupby(codes[:800]).mean().reindex(codes[800:], fill_value=0)
+    forest = small(kind, n_estimators=50, categorical_features=[0]).fit(X[:800], y[:800])
+    assert forest.score(X[800:], y[800:]) > r2_score(y[800:], means) - 0.03
+
+
+def test_an_object_column_is_typed_by_all_its_rows():
+    def fit(values):
+        X = pd.DataFrame({"v": pd.Series(values, dtype=object)})
+        return sw.DecisionTreeRegressor().fit(X, np.arange(len(values)))
+
+    assert fit([None] * 150 + [1.5, Decimal(2)]).categories_ == {}
+    with pytest.raises(TypeError, match="both text and other values"):
+        fit(["a"] * 150 + [1])
+
+
+BIG = [2**60 + 1, 2**60 + 2]
+DAYS = pd.to_datetime(["2020-01-01", "2020-01-02"])
+
+
+@pytest.mark.parametrize(
+    ("at_fit", "later"),
+    [
+        (["01234", "02345", "K1A"], [1234, 2345]),
+        (["1.0", "2.50", "x"], [1.0, 2.5]),
+        ([True, False], [1.0, 0.0]),
+        (np.float32([0.1, 0.2]), np.float32([0.1, 0.2]).astype(float)),
+        (pd.array([*BIG, None]), BIG),
+        (pd.Categorical(DAYS.as_unit("s")), pd.Categorical(DAYS.as_unit("ns"))),
+        (["a", "b"], pd.Series(list(Enum("Grade", {"A": "a", "B": "b"}, type=str)), dtype=object)),
+    ],
+)
+def test_a_category_is_found_again_in_another_dtype(at_fit, later):
+    tree = sw.DecisionTreeClassifier(categorical_features=[0])
+    tree.fit(pd.DataFrame({"c": at_fit}), range(len(at_fit)))
+    assert tree.predict(pd.DataFrame({"c": later})).tolist() == [0, 1]
+
+
+def test_a_number_that_could_be_two_categories_is_refused():
+    tree = sw.DecisionTreeClassifier().fit(pd.DataFrame({"c": ["07", "007"]}), [0, 1])
+    with pytest.raises(ValueError, match="could be any of the categories"):
+        tree.predict(pd.DataFrame({"c": [7]}))
+
+
+def test_na_is_a_gap_in_lists_and_dates_are_refused_there():
+    tree = sw.DecisionTreeClassifier().fit([[1], [pd.NA], [None]], [0, 1, 1])
+    assert tree.predict([[np.nan], [1]]).tolist() == [1, 0]
+    with pytest.raises(TypeError, match="dates"):
+        tree.predict([[np.datetime64("2020")]])
+
+
+def test_string_enums_are_labels_by_their_text(tmp_path):
+    grades = list(Enum("Grade", {"A": "a", "B": "b"}, type=str))
+    sw.DecisionTreeClassifier().fit([[0], [1]], grades).save(tmp_path / "model")
+    assert sw.load(tmp_path / "model").predict([[0], [1]]).tolist() == grades
+
+
+@pytest.mark.parametrize("weights", [{"2": 3}, pd.Series({"2": 3, "1": 1})])
+def test_class_weights_go_by_label(weights):
+    tree = sw.DecisionTreeClassifier(class_weight=weights).fit([[0], [0]], ["1", "2"])
+    assert tree.predict_proba([[0]]).tolist() == [[0.25, 0.75]]

@@ -29,6 +29,10 @@ STILLWOOD_API stillwood_status stillwood_tree_nodes(const stillwood_model* model
                                                     stillwood_node* out, size_t capacity,
                                                     size_t* size);
 
+/* A tree's share of the prediction. The shares differ only in boosting, and sum to 1. */
+STILLWOOD_API stillwood_status stillwood_tree_share(const stillwood_model* model, size_t tree,
+                                                    double* share);
+
 /* Every node's class probabilities or mean outputs, `width` values per node. */
 STILLWOOD_API stillwood_status stillwood_tree_values(const stillwood_model* model, size_t tree,
                                                      double* out, size_t capacity, size_t* size);

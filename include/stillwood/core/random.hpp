@@ -25,6 +25,11 @@ inline std::uint64_t derive(std::uint64_t key, std::uint64_t index) {
   return mix(key * 0xd1342543de82ef95U + (index ^ (index >> 32)) * 0xda942042e4dd58b5U + 1);
 }
 
+/// Bits to hash that are equal for equal values, NaN and -0 included.
+inline std::uint64_t value_bits(double value) {
+  return std::isnan(value) ? 1 : bit_cast<std::uint64_t>(value + 0.0);
+}
+
 class Random {
  public:
   explicit Random(std::uint64_t key) : state_(key) {}

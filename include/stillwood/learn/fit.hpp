@@ -53,13 +53,16 @@ inline ModelParts begin_model(const Options& options, Schema schema, std::uint64
   return parts;
 }
 
-/// Refuses a model whose trees could not be read as trees of `schema`.
+/// Refuses a model whose trees could not be read as trees of `schema`, which may list more
+/// categories after the model's own.
 inline void check_same_features(const Schema& schema, const Schema& other, const char* name) {
   require(other.features.size() == schema.features.size(), name, " has ", other.features.size(),
           " features, not ", schema.features.size());
   for (std::size_t f = 0; f < schema.features.size(); ++f) {
+    const auto& known = other.features[f].categories;
+    const auto& all = schema.features[f].categories;
     require(other.features[f].categorical == schema.features[f].categorical &&
-                other.features[f].categories == schema.features[f].categories,
+                known.size() <= all.size() && std::equal(known.begin(), known.end(), all.begin()),
             name, " differs in the categories of feature ", schema.name_of(f));
   }
   require(other.feature_names.empty() || schema.feature_names.empty() ||
@@ -90,7 +93,7 @@ class TableFit {
     const std::uint64_t seed = warm != nullptr ? warm->provenance().seed : resolve_seed(options_);
     const bool soft_forest = options_.learner == Learner::soft_forest;
     if (soft_forest) make_scales_robust(data_.x, targets_.sample(), schema_, monitor_);
-    model_ = begin_model(options_, schema_, seed, targets_.fingerprint());
+    model_ = begin_model(options_, schema_, seed, targets_.fingerprint(data_.x));
     if (extras_.validation != nullptr) read_validation(*extras_.validation);
     if (extras_.guide != nullptr) read_guide(*extras_.guide);
     if (warm != nullptr) keep_trees(*warm);
@@ -153,6 +156,12 @@ class TableFit {
     require(warm.n_trees() <= options_.n_estimators, "n_estimators=", options_.n_estimators,
             " must be at least the ", warm.n_trees(), " trees that warm_start keeps");
     model_.trees = warm.parts().trees;
+    // The kept trees' noise stays in the units that it had.
+    for (std::size_t f = 0; f < schema_.features.size(); ++f) {
+      schema_.features[f].centre = warm.schema().features[f].centre;
+      schema_.features[f].scale = warm.schema().features[f].scale;
+    }
+    model_.schema = std::make_shared<const Schema>(schema_);
     // Out-of-bag rows are found by drawing again, which needs the same data and sampling.
     bool same = warm.provenance().fingerprint == model_.provenance.fingerprint;
     for (const char* name : {"bootstrap", "replace", "max_samples", "fixed_structure"}) {

@@ -23,11 +23,6 @@
 
 namespace stillwood::detail {
 
-/// Equal for equal values, NaN and -0 included.
-inline std::uint64_t value_bits(double value) {
-  return std::isnan(value) ? 1 : bit_cast<std::uint64_t>(value + 0.0);
-}
-
 /// For each row of the sample, a hash that it shares only with its copies.
 inline std::vector<std::uint64_t> row_identities(const Table& x, const Sample& sample,
                                                  Monitor& monitor) {
@@ -47,7 +42,7 @@ inline std::vector<std::uint64_t> row_identities(const Table& x, const Sample& s
     std::unordered_set<std::uint64_t> values;
     for (const Row& row : sample.rows) values.insert(value_bits(x(row.index, f)));
     cells *= values.size();
-    if (cells > 8 * n_distinct) return hashes;
+    if (values.size() > 32 || cells > 8 * n_distinct) return hashes;
   }
   for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = derive(hashes[i], i);
   return hashes;

@@ -29,7 +29,7 @@ class Bags {
             "out-of-bag estimates would be too good with fixed_structure, whose structure has seen "
             "every row");
     require(
-        targets_.fingerprint() == model.provenance().fingerprint,
+        targets_.fingerprint(data.x) == model.provenance().fingerprint,
         "out-of-bag estimates need the rows, targets and weights that every tree was drawn from");
     std::vector<bool> weighted(data.x.rows());
     for (const Row& row : sample().rows) weighted[row.index] = true;

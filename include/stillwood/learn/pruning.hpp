@@ -186,6 +186,7 @@ inline Model prune(const Model& model, double beta) {
     beta = std::max(beta, detail::parse_number<double>(found->second).value_or(0));
   }
   provenance.tuned.erase("pruning");
+  provenance.options.erase("ccp_alpha");
   provenance.options["pruning"] = detail::concat(beta);
   return Model(std::move(parts));
 }

@@ -39,7 +39,7 @@ class TrainingTable {
  public:
   /// Fills in the features of `schema`. Only the sample's rows are read.
   TrainingTable(const Dataset& data, const Sample& sample, Schema& schema, Monitor& monitor)
-      : columns_{data.x, std::vector<ColumnProfile>(data.x.columns())} {
+      : columns_{data.x, std::vector<ColumnProfile>(data.x.columns()), {}} {
     schema.feature_names = data.feature_names;
     schema.features.resize(data.x.columns());
     for (const auto& [feature, names] : data.categorical) {
@@ -173,6 +173,8 @@ class TrainingTable {
     const std::vector<std::string>& names = schema.features[feature].categories;
     const std::size_t bound = names.empty() ? limits::categories : names.size();
     std::vector<bool> seen;
+    columns_.recurring.resize(feature + 1);
+    std::vector<bool>& recurring = columns_.recurring[feature];
     for (const Row& row : sample.rows) {
       const double code = columns_.table(row.index, feature);
       check_value(schema, row.index, feature, code);
@@ -180,7 +182,11 @@ class TrainingTable {
       require(code < static_cast<double>(bound), "X holds the category code ", code, " at row ",
               row.index, ", column ", feature, "; it must be below ", bound);
       const auto index = static_cast<std::size_t>(code);
-      if (index >= seen.size()) seen.resize(index + 1);
+      if (index >= seen.size()) {
+        seen.resize(index + 1);
+        recurring.resize(index + 1);
+      }
+      recurring[index] = seen[index];
       seen[index] = true;
     }
     ColumnProfile& profile = columns_.profiles[feature];

@@ -65,6 +65,16 @@ class TrainingTargets {
     return {sample_.shape.task, {}, {}, classes_, classes ? 1 : sample_.shape.width};
   }
 
+  /// A hash of the targets and weights, and of a few thousand of the table's values.
+  std::uint64_t fingerprint(const Table& x) const {
+    std::uint64_t hash = fingerprint();
+    for (std::size_t i = 0; i < sample_.rows.size(); i += 1 + sample_.rows.size() / 64) {
+      for (std::size_t f = 0; f < x.columns(); f += 1 + x.columns() / 64)
+        hash = derive(hash, value_bits(x(sample_.rows[i].index, f)));
+    }
+    return hash;
+  }
+
   std::uint64_t fingerprint() const {
     std::uint64_t hash = 0;
     for (const Row& row : sample_.rows) {

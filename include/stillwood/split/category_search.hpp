@@ -1,8 +1,9 @@
 // Tests on subsets of categories. Missing values are one more category.
 //
-// A feature with many categories can fit any node by chance, so it is held to more: its rare
-// categories are pooled; it takes part only where the groups differ by more than chance explains;
-// its means are shrunk before they are ordered; and its score loses the share due to chance.
+// A feature with many categories can fit any node by chance, so it is held to more: the categories
+// that training saw only once are pooled; it takes part only where the groups differ by more than
+// chance explains; its means are shrunk before they are ordered; and its score loses the share due
+// to chance.
 #pragma once
 
 #include <algorithm>
@@ -20,19 +21,21 @@ namespace stillwood::detail {
 class CategorySearch {
  public:
   static constexpr std::size_t many_categories = 32;
-  static constexpr std::size_t rare_rows = 4;
 
   /// Sums the node by category. Returns false if the feature cannot split it.
   bool tally(const OpenNode& node, const Columns& columns, std::size_t feature) {
     feature_ = feature;
     guarded_ = columns.profiles[feature].n_categories > many_categories;
-    tally_.count(node, columns, feature, guarded_ ? rare_rows : 1);
+    tally_.count(node, columns, feature, guarded_);
     trusted_share_ = 1;
     if (tally_.size() < 2) return false;
     if (!guarded_) return true;
     const auto [between, by_chance, total] = tally_.evidence(node);
-    const double three_deviations = 3 * std::sqrt(2 / static_cast<double>(tally_.size() - 1));
-    if (!(between > by_chance * (1 + three_deviations))) return false;
+    // By chance, the share of the sum of squares between the groups has a beta distribution.
+    const auto n = static_cast<double>(node.size);
+    const double within = std::max(0.0, 1 - by_chance / total) * (n - 1) / (n + 1);
+    const double deviation = std::sqrt(2 * within / static_cast<double>(tally_.size() - 1));
+    if (!(within > 1e-9 && between > by_chance * (1 + 3 * deviation))) return false;
     trusted_share_ = 1 - by_chance / between;
     tally_.sort_by_mean(node, total / (between - by_chance));  // The empirical Bayes prior.
     return true;

@@ -26,9 +26,8 @@ class CategoryTally {
     double key = 0;
   };
 
-  /// Categories with fewer than `min_rows` rows are pooled. The groups are then in order of code.
-  void count(const OpenNode& node, const Columns& columns, std::size_t feature,
-             std::size_t min_rows) {
+  /// Leaves the groups in order of code.
+  void count(const OpenNode& node, const Columns& columns, std::size_t feature, bool pool_rare) {
     const std::uint32_t n_codes = columns.profiles[feature].n_codes;
     std::uint32_t* const codes = room(codes_, node.size);
     std::uint32_t* const cells = room(cells_, n_codes + std::size_t{1});
@@ -43,7 +42,7 @@ class CategoryTally {
     pooled_.clear();
     std::uint32_t pool_index = 0;
     for (const std::uint32_t code : present_) {  // A cell now turns from a count into a group.
-      if (code == n_codes || cells[code] >= min_rows) {
+      if (code == n_codes || !pool_rare || columns.recurring[feature][code]) {
         cells[code] = add_group(node, code == n_codes ? missing : code);
         continue;
       }
@@ -82,7 +81,8 @@ class CategoryTally {
       found.by_chance += group.squared_weights / group.weight;
       squared_weights += group.squared_weights;
     }
-    found.by_chance = (found.by_chance - squared_weights / node.weight) * found.total / node.weight;
+    const double of_mean = squared_weights / node.weight;
+    found.by_chance = (found.by_chance - of_mean) / (node.weight - of_mean) * found.total;
     return found;
   }
 

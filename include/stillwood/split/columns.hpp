@@ -24,6 +24,8 @@ struct ColumnProfile {
 struct Columns {
   Table table;
   std::vector<ColumnProfile> profiles;
+  /// For a categorical column, by code: whether more than one row has it.
+  std::vector<std::vector<bool>> recurring;
 };
 
 /// Draws features without replacement. The draws depend only on the generator, not on those made

@@ -79,22 +79,33 @@ class ThresholdSearch {
     const auto at = [&](const ScoreCurve::Point& p) { return threshold_at(p, value_at); };
     const CurvePoints all = points(value_at);
     const double strength = options_.threshold_strength;
+    // A mean of thresholds can fall on a training value, which the least noise would then send both
+    // ways. The threshold just above it parts the rows alike.
+    const auto off_values = [&](double mean) {
+      const auto low_of = [&](const ScoreCurve::Point& p) {
+        return value_at(order_.position(p.n_left - 1));
+      };
+      const auto* above = std::partition_point(all.begin(), all.end(),
+                                               [&](const auto& p) { return low_of(p) < mean; });
+      return above != all.end() && low_of(*above) == mean ? at(*above) : mean;
+    };
     switch (options_.threshold) {
       case ThresholdRule::smoothed:
         return at(smoothed_best(all, strength));
       case ThresholdRule::aggregated:
-        return aggregated_threshold(all, point.score, strength, at, scratch_);
+        return off_values(aggregated_threshold(all, point.score, strength, at, scratch_));
       case ThresholdRule::averaged: {
         scorer_.bind(*node_);
         const double deviation = score_deviation(*node_, scorer_, point.n_left,
                                                  [&](std::size_t i) { return order_.position(i); });
         const double slack = std::isfinite(deviation) ? strength * deviation : 0;
-        return averaged_threshold(all, point.score - slack, at);
+        return off_values(averaged_threshold(all, point.score - slack, at));
       }
       case ThresholdRule::local_bootstrap: {
         const SafeMean mean = bootstrap_thresholds(value_at);
-        return mean.empty() ? at(point)
-                            : std::clamp(mean.value(), at(all[0]), at(all[all.size() - 1]));
+        return mean.empty()
+                   ? at(point)
+                   : off_values(std::clamp(mean.value(), at(all[0]), at(all[all.size() - 1])));
       }
       default:
         return at(point);
