@@ -176,8 +176,8 @@ py::list motifs_of(const Model& model) {
     const Motif& motif = model.series()->pool.motifs[m];
     const Frame& frame = motif.frame;
     all.append(py::make_tuple(m, importances[m], frame.channel, name_of(frame.view),
-                              name_of(frame.invariance), array_of(motif.levels), frame.step,
-                              frame.width, describe(motif)));
+                              name_of(frame.invariance), array_of(motif.levels), frame.width,
+                              describe(motif)));
   }
   return all;
 }
@@ -191,8 +191,8 @@ void bind_forests(py::module_& module) {
         const Progress progress = progress_of(py::none());
         const MotifMatch match =
             without_gil([&] { return match_motif(model, index, table, progress); });
-        return py::make_tuple(match.distance, match.start, match.frame.step, match.frame.width,
-                              array_of(match.levels), array_of(match.view));
+        return py::make_tuple(match.distance, match.start, match.span, array_of(match.levels),
+                              array_of(match.view));
       },
       "model"_a, "index"_a, "series"_a);
   module.def(

@@ -181,7 +181,7 @@ stillwood_status stillwood_model_motifs(const stillwood_model* model, stillwood_
       const Motif& motif = model_of(model).series()->pool.motifs[m];
       const Frame& frame = motif.frame;
       return stillwood_motif{
-          name_of(frame.view), name_of(frame.invariance), frame.channel, frame.n_points, frame.step,
+          name_of(frame.view), name_of(frame.invariance), frame.channel, frame.n_points,
           frame.width,         motif.levels.data(),       importances[m]};
     };
     deliver(importances.size(), motif_at, out, capacity, size);

@@ -156,10 +156,10 @@ PARAMETERS = {
     ),
     "n_patterns": (
         "int",
-        "The short patterns that are cut at random from the training series. Each gives three "
-        "features, from its distance, its matches and its position.",
+        "The short patterns that are cut at random from the training series. The trees test "
+        "their distances, their numbers of matches and the positions of some.",
     ),
-    "n_intervals": ("int", "The intervals that are drawn at random. Each gives four quantiles."),
+    "n_intervals": ("int", "The tests that are a random quantile of a random interval."),
     "class_weight": (
         'dict, "balanced" or None',
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "

@@ -51,34 +51,40 @@ TEST_CASE("the matcher's estimate is its distance up to rounding, and 0 for an e
 }
 
 TEST_CASE("at every level, a motif's scan is the plain one") {
-  const std::size_t length = GENERATE(1, 4, 20, 37, 211, 500);
+  const std::size_t length = GENERATE(1, 4, 20, 28, 37, 411, 900);
   const auto invariance =
       GENERATE(Invariance::none, Invariance::level, Invariance::level_and_scale);
   const std::vector<double> x = noise(length, length);
-  Motif motif{{View::values, 0, 7, 3, 2, invariance}, {}, {}, {}};
+  Motif motif{{View::values, 0, 7, 4, invariance, invariance == Invariance::none ? 5.0 : 0.0, 0.25},
+              {},
+              0,
+              {}};
   MotifScanner scanner;
   scanner.load(x);
   const std::size_t n_windows = scanner.set_frame(motif.frame);
-  REQUIRE(scanner.frame().span() + n_windows - 1 == length);
+  REQUIRE(scanner.span() + n_windows - 1 == length);
   motif.levels = scanner.window(n_windows / 2);
   motif.levels[2] += 0.1;
-  std::vector<double> plain(n_windows);
+  const auto rounded = [&](double level) {
+    return static_cast<float>((level - motif.frame.centre) * motif.frame.unit);
+  };
+  std::vector<float> plain(n_windows);
   for (std::size_t start = 0; start < n_windows; ++start) {
     const std::vector<double> window = scanner.window(start);
-    for (std::size_t j = 0; j < 7; ++j) plain[start] += square(window[j] - motif.levels[j]);
+    for (std::size_t j = 0; j < 7; ++j) {
+      const float gap = rounded(window[j]) - rounded(motif.levels[j]);
+      plain[start] += gap * gap;
+    }
   }
-  motif.radii = {plain.front(), plain.back()};
+  motif.radius = scanner.unscaled(plain.back());
   support::at_each_level([&] {
     Monitor monitor;
     MotifScanner::Result result;
-    scanner.scan_with_starts({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
+    scanner.scan_and_place({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
     CHECK(result.least == *std::min_element(plain.begin(), plain.end()));
     CHECK(plain[result.start] == result.least);
-    for (const std::size_t r : {0, 1}) {
-      const auto count =
-          std::count_if(plain.begin(), plain.end(), [&](double d) { return d <= motif.radii[r]; });
-      CHECK(result.counts[r] == static_cast<double>(count));
-    }
+    const auto matches = [&](float distance) { return distance <= plain.back(); };
+    CHECK(result.n_matches == std::count_if(plain.begin(), plain.end(), matches));
   });
 }
 
@@ -87,7 +93,7 @@ TEST_CASE("a flat stretch has no shape, whatever its level") {
   std::fill(x.begin() + 20, x.end(), 0.1);
   MotifScanner scanner;
   scanner.load(x);
-  scanner.set_frame({View::values, 0, 5, 3, 3, Invariance::level_and_scale});
+  scanner.set_frame({View::values, 0, 5, 3, Invariance::level_and_scale});
   for (const double level : scanner.window(30)) CHECK(std::abs(level) < 1e-7);
 }
 

@@ -97,8 +97,11 @@ TEST_CASE("parts of a model of series that do not fit together are refused") {
   refused([](SeriesParts& s) { s.resampling.points = std::size_t{1} << 40; });
   refused([](SeriesParts& s) { s.pool.motifs.pop_back(); });
   refused([](SeriesParts& s) { s.pool.motifs[0].frame.width = 0; });
+  refused([](SeriesParts& s) { s.pool.motifs[0].frame.unit = 0; });
+  refused([](SeriesParts& s) { s.pool.mixtures[0][0].channel = 2; });
+  refused([](SeriesParts& s) { s.pool.interval_tests[0].channel = 999; });
   refused([](SeriesParts& s) { s.pool.motifs[0].levels.pop_back(); });
-  refused([](SeriesParts& s) { s.pool.motifs[0].radii[1] = detail::infinity; });
+  refused([](SeriesParts& s) { s.pool.motifs[0].radius = detail::infinity; });
   refused([](SeriesParts& s) { s.pool.interval_tests[0].stretch.end = 2; });
   refused([](SeriesParts& s) { s.pool.interval_tests[0].quantile = detail::not_a_number; });
 }

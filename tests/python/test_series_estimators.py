@@ -21,7 +21,7 @@ from stillwood.series import (
 )
 
 MODELS = {
-    "pattern forest": PatternForestClassifier(20, n_patterns=64, n_intervals=40),
+    "pattern forest": PatternForestClassifier(20, n_patterns=96, n_intervals=160),
     "pattern tree": PatternTreeClassifier(pruning="auto"),
     "windows": SegmentAndCombineClassifier(ExtraTreesClassifier(10), max_windows=400),
     "windows, one tree": SegmentAndCombineClassifier(DecisionTreeClassifier(max_depth=6), 6, 400),

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from stillwood.datasets import make_cbf_translated, make_two_patterns
 from stillwood.series import PatternForestClassifier, PatternForestRegressor
 
-SMALL = {"n_estimators": 50, "n_patterns": 128, "n_intervals": 80, "random_state": 0}
+SMALL = {"n_estimators": 50, "n_patterns": 256, "n_intervals": 320, "random_state": 0}
 
 
 @pytest.mark.parametrize("make", [make_cbf_translated, make_two_patterns])
@@ -36,9 +36,8 @@ def test_pattern_features_equal_a_plain_search():
     for motif in motifs:
         view = view_of(X[0, motif.channel], motif.view)
         points = sliding_window_view(view, motif.width).mean(axis=1)
-        windows = sliding_window_view(points, (len(motif.levels) - 1) * motif.step + 1)[
-            :, :: motif.step
-        ]
+        span = len(motif.levels) * motif.width
+        windows = sliding_window_view(points, span - motif.width + 1)[:, :: motif.width]
         if motif.invariance != "none":
             windows = windows - windows.mean(axis=1, keepdims=True)
         if motif.invariance == "level and scale":
@@ -49,7 +48,7 @@ def test_pattern_features_equal_a_plain_search():
             pytest.approx(distances.min(), rel=1e-5),
             distances.argmin(),
         )
-        middle = (match.start + (len(view) - len(windows) + 1) / 2) / len(view)
+        middle = (match.start + span / 2) / len(view)
         assert features.get(f"distance to pattern {motif.number}", match.distance) == match.distance
         assert features.get(f"position of pattern {motif.number}", middle) == pytest.approx(middle)
 
@@ -129,4 +128,18 @@ def test_the_defaults_are_those_of_the_core(kind):
     assert (
         given | {"random_state": "none"}
         == stillwood._core.Options(kind._learner, kind._task, {}).texts
+    )
+
+
+def test_mixtures_find_what_only_the_difference_of_two_channels_shows():
+    rng = np.random.default_rng(0)
+    y = np.arange(200) % 2
+    X = rng.normal(0, 0.1, (200, 3, 12)) + rng.normal(0, 5, (200, 1, 1)) * [[1], [1], [0]]
+    X[:, 1] += 0.7 * y[:, None]
+    X *= [[1], [1000], [1]]
+    forest = PatternForestClassifier(**SMALL).fit(X[:80], y[:80])
+    assert forest.score(X[80:], y[80:]) > 0.95
+    assert forest.channel_importances_.sum() == pytest.approx(1)
+    assert re.search(
+        r"^mixture \d+: .* channel 0 .* channel 2$", stillwood.export_text(forest), re.M
     )

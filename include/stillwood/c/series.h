@@ -166,14 +166,13 @@ STILLWOOD_API stillwood_status stillwood_time_importances(const stillwood_model*
                                                           size_t n_bins, double* out,
                                                           size_t capacity);
 
-/* A short pattern of a forest: `n_points` levels, `step` apart, each compared with the mean of
- * `width` values of a view. The pointers live as long as the model. */
+/* A short pattern of a forest: `n_points` levels, each compared with the mean of the next `width`
+ * values of a view. The pointers live as long as the model. */
 typedef struct stillwood_motif {
   const char* view;       /* Such as "values" or "difference". */
   const char* invariance; /* "none", "level" or "level and scale". */
   size_t channel;
   size_t n_points;
-  size_t step;
   size_t width;
   const double* levels;
   double importance;

@@ -91,7 +91,7 @@ inline std::vector<ClassDescription> describe_classes(const Options& options,
   require(options.threshold != ThresholdRule::global_bootstrap,
           "threshold='global_bootstrap' cannot apply to describe_classes");
   SeriesFit fit(options, data, nullptr, progress);
-  fit.training.check_magnitudes();
+  fit.training.check_magnitudes(fit.monitor);
   const Sample& sample = fit.training.sample();
   require(sample.rows.front().label != sample.rows.back().label,
           "describe_classes needs two or more classes; y has one");

@@ -110,9 +110,8 @@ struct Options {
     bootstrap = learner == Learner::random_forest;
     if (!bootstrap) splitter = SplitterKind::uniform;
     if (learner == Learner::pattern_forest) {
-      n_estimators = 250;
+      n_estimators = 300;
       max_features = 0.04;
-      if (classes) criterion = Criterion::entropy;
     }
     if (learner == Learner::soft_forest) {
       noise_level = automatic;
@@ -171,8 +170,8 @@ struct Options {
   std::optional<std::size_t> max_windows = 10000;
   Tunable<std::size_t> n_segments;
   std::size_t max_segments = 16;
-  std::size_t n_patterns = 1024;
-  std::size_t n_intervals = 640;
+  std::size_t n_patterns = 2048;
+  std::size_t n_intervals = 5120;
 
   ClassWeight class_weight;
   std::optional<std::uint64_t> random_state;  ///< Unset: a fresh seed, which the model records.

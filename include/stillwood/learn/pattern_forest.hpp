@@ -46,11 +46,11 @@ class PoolTable {
 inline Model fit_pattern_forest(SeriesFit& fit) {
   const Options& options = fit.options;
   const TrainingSeries& training = fit.training;
-  training.check_magnitudes();
   fit.monitor.expect(training.sample().rows.size() + options.n_estimators);
   std::vector<const Signal*> signals;
   for (const Row& row : training.sample().rows) signals.push_back(&training.signal(row));
-  const TestPool pool = PoolDrawer(std::move(signals), derive(fit.seed, Stream::structure))
+  const TestPool pool = PoolDrawer(std::move(signals), training.check_magnitudes(fit.monitor),
+                                   derive(fit.seed, Stream::structure))
                             .draw(options.n_patterns, options.n_intervals, fit.crew);
   const PoolTable table(pool, training, fit.crew);
   const SplitOptions split = split_options(options, pool.size());

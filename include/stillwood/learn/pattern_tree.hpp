@@ -34,7 +34,7 @@ inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe
 inline Model fit_pattern_tree(SeriesFit& fit) {
   const Options& options = fit.options;
   const TrainingSeries& training = fit.training;
-  training.check_magnitudes();
+  training.check_magnitudes(fit.monitor);
   fit.monitor.expect(1);
   const PatternData data(training.signals(), training.n_channels(), fit.monitor);
   const Recipe recipe{options,

@@ -12,14 +12,15 @@
 
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/core/random.hpp"
+#include "stillwood/learn/mixture_drawer.hpp"
 #include "stillwood/series/test_pool.hpp"
 
 namespace stillwood::detail {
 
 class PoolDrawer {
  public:
-  PoolDrawer(std::vector<const Signal*> signals, std::uint64_t key)
-      : signals_(std::move(signals)), key_(key) {}
+  PoolDrawer(std::vector<const Signal*> signals, std::vector<double> magnitudes, std::uint64_t key)
+      : signals_(std::move(signals)), magnitudes_(std::move(magnitudes)), key_(key) {}
 
   TestPool draw(std::size_t n_motifs, std::size_t n_intervals, const Crew& crew) const {
     TestPool pool;
@@ -36,13 +37,19 @@ class PoolDrawer {
                      [](const Motif& a, const Motif& b) { return a.frame.key() < b.frame.key(); });
     for (std::size_t m = 0; m < n_motifs; ++m) {
       pool.motif_tests.push_back({m, MotifStatistic::distance});
-      pool.motif_tests.push_back({m, MotifStatistic::close_matches});
-      pool.motif_tests.push_back(
-          {m, m % 3 == 0 ? MotifStatistic::position : MotifStatistic::loose_matches});
+      pool.motif_tests.push_back({m, MotifStatistic::matches});
+      if (m % 8 == 0) pool.motif_tests.push_back({m, MotifStatistic::position});
     }
 
+    if (signals_[0]->n_channels() > 1) pool.mixtures.resize(std::min(n_mixtures, n_intervals));
+    crew.for_each(pool.mixtures.size(), [&](std::size_t i, std::size_t) {
+      Random random(derive(derive(key_, 2), i));
+      pool.mixtures[i] = draw_mixture(signals_, random);
+    });
     Random random(derive(key_, 1));
-    for (std::size_t i = 0; i < n_intervals; ++i) add_interval(i, random, pool.interval_tests);
+    for (std::size_t i = 0; pool.interval_tests.size() < n_intervals; ++i)
+      add_interval(i, random, pool);
+    pool.interval_tests.resize(n_intervals);
     std::stable_sort(pool.interval_tests.begin(), pool.interval_tests.end(),
                      [](const IntervalTest& a, const IntervalTest& b) {
                        return std::tie(a.view, a.channel) < std::tie(b.view, b.channel);
@@ -52,12 +59,13 @@ class PoolDrawer {
 
  private:
   /// The motifs that share one frame, and so the cost of making its windows.
-  static constexpr std::size_t frame_size = 8;
+  static constexpr std::size_t frame_size = 16;
+  static constexpr std::size_t n_mixtures = 64;
 
   struct Cutter {
     ViewMaker views;
     MotifScanner scanner;
-    std::vector<double> distances;
+    std::vector<float> distances;
   };
 
   /// From 1 up to `most`.
@@ -84,70 +92,76 @@ class PoolDrawer {
     const Signal& signal = any_series(random);
     Frame frame;
     frame.view = views[index % std::size(views)];
-    frame.invariance = invariances[index % 4];
+    frame.invariance = invariances[index % std::size(invariances)];
     frame.channel = random.below(signal.n_channels());
     const std::size_t length =
         std::max<std::size_t>(signal.length() - (frame.view == View::values ? 0 : 1), 1);
-    frame.n_points = std::min(length, 5 + random.below(11));
-    frame.step = static_cast<std::size_t>(log_uniform(real(length) / real(frame.n_points), random));
-    frame.width = random.uniform() < 75 / 100. ? frame.step : 1;
+    frame.n_points = std::min(length, 5 + random.below(16));
+    frame.width =
+        static_cast<std::size_t>(log_uniform(real(length) / real(frame.n_points), random));
+    if (frame.invariance != Invariance::level_and_scale) {
+      frame.unit = PowerOfTwo::normalising(magnitudes_[frame.channel])(1);
+    }
+    if (frame.invariance == Invariance::none && frame.view == View::values) {
+      average_segments(signal.channel(frame.channel), {&frame.centre, 1});
+    }
     return frame;
   }
 
-  /// A window of one series. Its radii are quantiles of its distances to the windows of another.
+  /// A window of one series. Its radius is a low quantile of its distances to another.
   Motif cut_motif(const Frame& frame, Random& random, Cutter& cutter, Monitor& monitor) const {
     MotifScanner& scanner = cutter.scanner;
     const auto open_any = [&] {
       monitor.poll();
-      const auto view = cutter.views.make(frame.view, any_series(random).channel(frame.channel));
-      scanner.load(view);
-      scanner.set_frame(frame);
-      return real(view.size());
+      scanner.load(cutter.views.make(frame.view, any_series(random).channel(frame.channel)));
+      return scanner.set_frame(frame);
     };
-    const double length = open_any();
-    const std::size_t start = random.below(scanner.n_windows());
-    Motif motif{frame,
-                scanner.window(start),
-                {},
-                {real(start) / length, real(start + scanner.frame().span()) / length}};
+    const std::size_t source = random.below(open_any());
+    Motif motif{frame, scanner.window(source), 0, scanner.stretch_of(source)};
 
     open_any();
-    std::vector<double>& all = cutter.distances;
+    std::vector<float>& all = cutter.distances;
     all.clear();
     MotifScanner::Result result;
     scanner.scan({&motif, 1}, &result, monitor,
-                 [&](std::size_t, std::size_t, Span<const double> some) {
+                 [&](std::size_t, std::size_t, Span<const float> some) {
                    all.insert(all.end(), some.begin(), some.end());
                  });
-    const auto quantile = [&](double low, double high) {
-      const double share = low + (high - low) * random.uniform();
-      const auto place = all.begin() + static_cast<std::ptrdiff_t>(share * real(all.size()));
-      std::nth_element(all.begin(), place, all.end());
-      return *place;
-    };
-    motif.radii = {quantile(0.05, 0.1), quantile(0.1, 0.6)};
+    const double share = 0.03 * log_uniform(8, random);
+    const auto place = all.begin() + static_cast<std::ptrdiff_t>(share * real(all.size()));
+    std::nth_element(all.begin(), place, all.end());
+    motif.radius = scanner.unscaled(*place);
     return motif;
   }
 
-  /// Four quantiles of one interval: two as they are, and two less its mean.
-  void add_interval(std::size_t index, Random& random, std::vector<IntervalTest>& tests) const {
+  /// Quantiles of one interval; every other one is less the interval's mean. With several channels,
+  /// half of the intervals lie on the values of mixtures.
+  void add_interval(std::size_t index, Random& random, TestPool& pool) const {
     constexpr View views[] = {View::values, View::difference, View::smoothed_difference,
                               View::second_difference, View::spectrum};
     const Signal& signal = any_series(random);
-    const std::size_t channel = random.below(signal.n_channels());
-    const double size = 1 / log_uniform(std::min(real(signal.length()), 1. * 48), random);
+    const bool mixed = !pool.mixtures.empty() && index % 2 == 0;
+    IntervalTest test;
+    test.view = mixed ? View::values : views[index % std::size(views)];
+    test.channel = mixed ? signal.n_channels() + random.below(pool.mixtures.size())
+                         : random.below(signal.n_channels());
+    const double size = 1 / log_uniform(std::min(real(signal.length()), 512.0), random);
+    // Long intervals are costly and much alike, so there are fewer of them, with more quantiles
+    // each.
+    const auto n_quantiles = static_cast<std::size_t>(std::clamp(64 * size, 4.0, 32.0));
+    if (random.below(n_quantiles) >= 4) return;
     // An interval that would stick out is pushed back in, or the ends would seldom be seen.
     const double begin = std::clamp(random.uniform() - size / 2, 0.0, 1 - size);
-    for (std::size_t q = 0; q < 4; ++q) {
-      tests.push_back({views[index % std::size(views)],
-                       channel,
-                       {begin, std::min(begin + size, 1.0)},
-                       random.uniform(),
-                       q % 2 == 1});
+    test.stretch = {begin, std::min(begin + size, 1.0)};
+    for (std::size_t q = 0; q < n_quantiles; ++q) {
+      test.quantile = random.uniform();
+      test.centred = q % 2 == 1;
+      pool.interval_tests.push_back(test);
     }
   }
 
   std::vector<const Signal*> signals_;
+  std::vector<double> magnitudes_;  // By channel.
   std::uint64_t key_;
 };
 

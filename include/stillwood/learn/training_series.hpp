@@ -92,17 +92,19 @@ class TrainingSeries {
     return {sample(), identities, data_.groups, size, derive(seed, Stream::folds)};
   }
 
-  /// Refuses a channel so faint that its squares would vanish.
-  void check_magnitudes() const {
+  /// Each channel's largest magnitude. Refuses a channel so faint that its squares would vanish.
+  std::vector<double> check_magnitudes(Monitor& monitor) const {
+    std::vector<double> magnitudes(n_channels());
     for (std::size_t c = 0; c < n_channels(); ++c) {
-      double most = 0;
+      double& most = magnitudes[c];
       for (const Row& row : sample().rows) {
+        monitor.poll_after(signal(row).length());
         for (const double value : signal(row).channel(c)) most = std::max(most, std::abs(value));
-        if (most >= 1 / limits::sample) break;
       }
       require(most == 0 || most >= 1 / limits::sample, "no value in channel ", c, " of X passes ",
               most, " in magnitude; rescale it to at least 1e-100, or its distances underflow");
     }
+    return magnitudes;
   }
 
  private:

@@ -41,18 +41,26 @@ inline void write_pool(ByteWriter& out, const TestPool& pool) {
   for (const Motif& motif : pool.motifs) {
     out.count(static_cast<unsigned>(motif.frame.view));
     out.count(motif.frame.channel);
-    out.count(motif.frame.step);
     out.count(motif.frame.width);
     out.count(static_cast<unsigned>(motif.frame.invariance));
     out.reals(motif.levels);
     for (const double value :
-         {motif.radii[0], motif.radii[1], motif.origin.begin, motif.origin.end})
+         {motif.frame.centre, motif.frame.unit, motif.radius, motif.origin.begin, motif.origin.end})
       out.real(value);
   }
   out.count(pool.motif_tests.size());
   for (const MotifTest& test : pool.motif_tests) {
     out.count(test.motif);
     out.count(static_cast<unsigned>(test.statistic));
+  }
+  out.count(pool.mixtures.size());
+  for (const Mixture& mixture : pool.mixtures) {
+    out.count(mixture.size());
+    for (const MixedChannel& term : mixture) {
+      out.count(term.channel);
+      out.real(term.weight);
+      out.real(term.share);
+    }
   }
   out.count(pool.interval_tests.size());
   for (const IntervalTest& test : pool.interval_tests) {
@@ -66,26 +74,32 @@ inline void write_pool(ByteWriter& out, const TestPool& pool) {
 
 inline TestPool read_pool(ByteReader& in) {
   TestPool pool;
-  pool.motifs.resize(in.length(46));
+  pool.motifs.resize(in.length(53));
   for (Motif& motif : pool.motifs) {
     motif.frame.view = in.choice(View::spectrum);
     motif.frame.channel = in.count(limits::channels);
-    motif.frame.step = in.count(limits::samples);
     motif.frame.width = in.count(limits::samples);
     motif.frame.invariance = in.choice(Invariance::level_and_scale);
     motif.levels = in.reals();
     motif.frame.n_points = motif.levels.size();
-    motif.radii = {in.real(), in.real()};
+    motif.frame.centre = in.real();
+    motif.frame.unit = in.real();
+    motif.radius = in.real();
     motif.origin = {in.real(), in.real()};
   }
   pool.motif_tests.resize(in.length(2));
   for (MotifTest& test : pool.motif_tests) {
     test = {in.count(limits::features), in.choice(MotifStatistic::position)};
   }
+  pool.mixtures.resize(in.length(18));
+  for (Mixture& mixture : pool.mixtures) {
+    mixture.resize(in.count(limits::mixed_channels));
+    for (MixedChannel& term : mixture) term = {in.count(limits::channels), in.real(), in.real()};
+  }
   pool.interval_tests.resize(in.length(27));
   for (IntervalTest& test : pool.interval_tests) {
     test = {in.choice(View::spectrum),
-            in.count(limits::channels),
+            in.count(limits::features),
             {in.real(), in.real()},
             in.real(),
             in.count(1) == 1};

@@ -44,6 +44,7 @@ struct SeriesParts {
 
   /// The channel's name, or "channel 2" for the third if channels have no names.
   std::string name_of(std::size_t channel) const {
+    if (channel >= n_channels) return detail::concat("mixture ", channel - n_channels);
     return channel_names.empty() ? detail::concat("channel ", channel) : channel_names[channel];
   }
 };
@@ -59,15 +60,15 @@ inline void validate(const Motif& motif, std::size_t n_channels) {
   const Frame& frame = motif.frame;
   require_valid(frame.channel < n_channels && frame.n_points >= 1 &&
                     frame.n_points <= limits::motif_points &&
-                    frame.n_points == motif.levels.size() && frame.step <= limits::samples &&
-                    frame.width >= 1 && frame.width <= frame.step,
+                    frame.n_points == motif.levels.size() && frame.width >= 1 &&
+                    frame.width <= limits::samples && frame.unit >= 1e-110 && frame.unit <= 1e110,
                 "a motif's frame is out of range");
   for (const double level : motif.levels) {
-    require_valid(std::abs(level) <= 16 * limits::sample, "a motif's level is out of range");
+    require_valid(std::abs(level - frame.centre) * frame.unit <= 1e6,
+                  "a motif's level is out of range");
   }
-  for (const double radius : motif.radii) {
-    require_valid(radius >= 0 && radius <= largest, "a motif's radius is out of range");
-  }
+  require_valid(motif.radius >= 0 && motif.radius * frame.unit * frame.unit <= 1e30,
+                "a motif's radius is out of range");
   validate(motif.origin);
 }
 
@@ -79,8 +80,18 @@ inline void validate(const TestPool& pool, std::size_t n_channels) {
                   "a test's motif is out of range or order");
     last = test.motif;
   }
+  for (const Mixture& mixture : pool.mixtures) {
+    require_valid(!mixture.empty() && mixture.size() <= limits::mixed_channels,
+                  "bad number of mixed channels");
+    for (const MixedChannel& term : mixture) {
+      require_valid(term.channel < n_channels && std::abs(term.weight) <= limits::mixing_weight &&
+                        term.share >= 0 && term.share <= 1,
+                    "a mixed channel is out of range");
+    }
+  }
   for (const IntervalTest& test : pool.interval_tests) {
-    require_valid(test.channel < n_channels && test.quantile >= 0 && test.quantile <= 1,
+    require_valid(test.channel < n_channels + pool.mixtures.size() && test.quantile >= 0 &&
+                      test.quantile <= 1,
                   "an interval's channel or quantile is out of range");
     validate(test.stretch);
   }

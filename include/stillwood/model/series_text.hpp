@@ -42,8 +42,7 @@ inline std::string percent_text(double share) { return concat(std::lround(100 * 
 inline std::string pool_feature_name(const SeriesParts& series, std::size_t feature) {
   const TestPool& pool = series.pool;
   if (feature < pool.motif_tests.size()) {
-    constexpr const char* statistics[] = {"distance to", "share of close matches of",
-                                          "share of loose matches of", "position of"};
+    constexpr const char* statistics[] = {"distance to", "share of matches of", "position of"};
     const MotifTest& test = pool.motif_tests[feature];
     return concat(statistics[static_cast<int>(test.statistic)], " pattern ", test.motif);
   }
@@ -56,7 +55,7 @@ inline std::string pool_feature_name(const SeriesParts& series, std::size_t feat
 
 }  // namespace detail
 
-/// Such as "the values go 1, 4, 2, as means of 8 samples, at any level".
+/// Such as "the values go 1, 4, 2, for 8 samples each, at any level".
 inline std::string describe(const Motif& motif) {
   using detail::concat;
   const Frame& frame = motif.frame;
@@ -64,9 +63,7 @@ inline std::string describe(const Motif& motif) {
   std::string text =
       concat("the ", name_of(frame.view), frame.view == View::values ? " go " : " goes ");
   for (const double level : motif.levels) text += detail::level_text(level, *high - *low) + ", ";
-  text += frame.width > 1  ? concat("as means of ", frame.width, " samples")
-          : frame.step > 1 ? concat(frame.step, " samples apart")
-                           : "sample by sample";
+  text += concat("for ", frame.width, frame.width == 1 ? " sample each" : " samples each");
   constexpr const char* freedoms[] = {"", ", at any level", ", at any level and scale"};
   return text + freedoms[static_cast<int>(frame.invariance)];
 }
@@ -109,12 +106,13 @@ inline std::string feature_name(const Model& model, std::size_t feature) {
 
 namespace detail {
 
-/// What follows the rules of export_text: each pattern that they mention.
+/// What follows the rules of export_text: each pattern and mixture that they mention.
 inline std::string pattern_legend(const Model& model, std::optional<std::size_t> max_depth) {
   const SeriesParts* const series = model.series();
   if (series == nullptr || series->kind == SeriesKind::windows) return "";
   const TestPool& pool = series->pool;
   std::set<std::size_t> mentioned;
+  std::set<std::size_t> mixed;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
     const Tree& tree = model.tree(t);
     const Nodes nodes(tree, Impurity::gini);
@@ -122,16 +120,29 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
       if (is_leaf(nodes[id].ref) || nodes[id].depth >= max_depth.value_or(SIZE_MAX)) continue;
       const std::size_t feature = tree.tests()[test_index(nodes[id].ref)].source;
       if (has_patterns(model)) mentioned.insert(feature);
-      if (feature < pool.motif_tests.size()) mentioned.insert(pool.motif_tests[feature].motif);
+      if (feature < pool.motif_tests.size()) {
+        mentioned.insert(pool.motif_tests[feature].motif);
+      } else if (feature < pool.size()) {
+        const std::size_t channel = pool.interval_tests[feature - pool.motif_tests.size()].channel;
+        if (channel >= series->n_channels) mixed.insert(channel);
+      }
     }
   }
-  std::string text = mentioned.empty() ? "" : "\n";
+  std::string text = mentioned.empty() && mixed.empty() ? "" : "\n";
   const auto add = [&](std::size_t index, std::size_t channel, const auto& pattern) {
     text += concat("pattern ", index, in_channel(*series, channel), ": ", describe(pattern), "\n");
   };
   for (const std::size_t i : mentioned) {
     has_patterns(model) ? add(i, series->patterns[i].channel, series->patterns[i].pattern)
                         : add(i, pool.motifs[i].frame.channel, pool.motifs[i]);
+  }
+  for (const std::size_t channel : mixed) {
+    text += series->name_of(channel) + ":";
+    for (const MixedChannel& term : pool.mixtures[channel - series->n_channels]) {
+      text += concat(term.weight < 0 ? " - " : " + ", level_text(std::abs(term.weight), 0), " ",
+                     series->name_of(term.channel));
+    }
+    text += "\n";
   }
   return text;
 }

@@ -34,24 +34,31 @@ inline std::vector<double> time_importances(const Model& model, std::size_t n_bi
   const std::vector<double> shares = feature_importances(model, progress);
   std::vector<double> bins(parts.n_channels * n_bins);
   detail::Monitor monitor(progress);
-  std::size_t feature = 0;
-  const auto spread = [&](View view, std::size_t channel, Stretch stretch) {
-    if (view == View::spectrum) stretch = {};
+  const auto spread = [&](double share, std::size_t channel, Stretch stretch) {
     monitor.poll_after(n_bins);
     for (std::size_t b = 0; b < n_bins; ++b) {
       const double overlap = std::min(stretch.end, real(b + 1) / real(n_bins)) -
                              std::max(stretch.begin, real(b) / real(n_bins));
       bins[channel * n_bins + b] +=
-          shares[feature] * (std::max(overlap, 0.0) / (stretch.end - stretch.begin));
+          share * (std::max(overlap, 0.0) / (stretch.end - stretch.begin));
     }
-    ++feature;
   };
+  const double* share = shares.data();
   for (const MotifTest& test : parts.pool.motif_tests) {
     const Motif& motif = parts.pool.motifs[test.motif];
-    spread(motif.frame.view, motif.frame.channel, motif.origin);
+    spread(*share++, motif.frame.channel, motif.origin);
   }
-  for (const IntervalTest& test : parts.pool.interval_tests)
-    spread(test.view, test.channel, test.stretch);
+  for (const IntervalTest& test : parts.pool.interval_tests) {
+    const Stretch stretch = test.view == View::spectrum ? Stretch() : test.stretch;
+    if (test.channel < parts.n_channels) {
+      spread(*share, test.channel, stretch);
+    } else {
+      for (const MixedChannel& term : parts.pool.mixtures[test.channel - parts.n_channels]) {
+        spread(*share * term.share, term.channel, stretch);
+      }
+    }
+    ++share;
+  }
   return bins;
 }
 
@@ -59,7 +66,7 @@ struct MotifMatch {
   std::vector<double> view;  ///< Of the series, as the model reads it. Positions count its values.
   double distance = 0;
   std::size_t start = 0;
-  Frame frame;                 ///< As it fits the view.
+  std::size_t span = 0;        ///< The values that it covers.
   std::vector<double> levels;  ///< The motif's, at the level and scale of the nearest window.
 };
 
@@ -80,11 +87,11 @@ inline MotifMatch match_motif(const Model& model, std::size_t index, const Table
   scanner.set_frame(motif.frame);
   MotifScanner::Result result;
   Monitor monitor(progress);
-  scanner.scan_with_starts({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
+  scanner.scan_and_place({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
   MotifMatch match{{view.begin(), view.end()},
-                   std::sqrt(result.least),
+                   std::sqrt(scanner.unscaled(result.least)),
                    result.start,
-                   scanner.frame(),
+                   scanner.span(),
                    motif.levels};
   if (motif.frame.invariance == Invariance::none) return match;
 

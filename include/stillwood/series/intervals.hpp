@@ -44,21 +44,22 @@ class IntervalReader {
 
   /// Tests of one interval share its order if they come one after another.
   double value(const IntervalTest& test) {
-    const std::size_t begin = std::min(index_at(test.stretch.begin, length_), length_ - 1);
-    const std::size_t size = std::max(index_at(test.stretch.end, length_), begin + 1) - begin;
-    if (begin != begin_ || size != size_) order(begin, size);
-    const double quantile = ordered_[std::min(index_at(test.quantile, size), size - 1)];
-    if (!test.centred) return quantile;
-    return ordered_[0] == ordered_[size - 1] ? 0 : quantile - means_(begin, size);
+    if (size_ == 0 || test.stretch.begin != stretch_.begin || test.stretch.end != stretch_.end) {
+      order(test.stretch);
+    }
+    const double quantile = ordered_[std::min(index_at(test.quantile, size_), size_ - 1)];
+    return test.centred ? quantile - mean_ : quantile;
   }
 
  private:
   static std::size_t index_at(double share, std::size_t size) {
-    return static_cast<std::size_t>(share * real(size));
+    return static_cast<std::size_t>(static_cast<std::int64_t>(share * real(size)));
   }
 
-  void order(std::size_t begin, std::size_t size) {
-    begin_ = begin;
+  void order(const Stretch& stretch) {
+    const std::size_t begin = std::min(index_at(stretch.begin, length_), length_ - 1);
+    const std::size_t size = std::max(index_at(stretch.end, length_), begin + 1) - begin;
+    stretch_ = stretch;
     size_ = size;
     const std::size_t n_words = (length_ + 63) / 64;
     std::uint64_t* const marks = room(marks_, n_words);
@@ -72,6 +73,8 @@ class IntervalReader {
         *out++ = sorted_[64 * word + static_cast<std::size_t>(__builtin_ctzll(bits))];
       }
     }
+    // The mean of a flat interval is exact, or a tree could split on its rounding.
+    mean_ = ordered_[0] == ordered_[size - 1] ? ordered_[0] : means_(begin, size);
   }
 
   KeySorter sorter_;
@@ -80,8 +83,9 @@ class IntervalReader {
   std::vector<std::uint32_t> ranks_;
   std::vector<double> sorted_;
   std::vector<std::uint64_t> marks_;
-  std::size_t begin_ = 0;  // The interval that is in ordered_.
+  Stretch stretch_;  // The interval that is in ordered_.
   std::size_t size_ = 0;
+  double mean_ = 0;
   std::vector<double> ordered_;
 };
 

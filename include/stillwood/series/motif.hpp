@@ -1,11 +1,12 @@
 // The short patterns of a pattern forest. Unlike a Pattern, a motif has one part, of a few equally
-// spaced points, and may be matched whatever the level and scale of the series around it.
+// long segments. It is compared with the series' means over them, and may be matched whatever the
+// level and scale of the series around it.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <limits>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -24,27 +25,20 @@ inline const char* name_of(Invariance invariance) {
   return names[static_cast<int>(invariance)];
 }
 
-/// How windows are taken from a series: `n_points` points, `step` apart, each the mean of `width`
-/// values of a view. In a view too short for them, the step and the width shrink until they fit.
+/// How windows are taken from a view: the means of `n_points` segments of `width` values each. A
+/// view that is shorter than that is one window, cut into as many segments.
 struct Frame {
   View view = View::values;
   std::size_t channel = 0;
   std::size_t n_points = 1;
-  std::size_t step = 1;
   std::size_t width = 1;
   Invariance invariance = Invariance::none;
+  /// Windows are compared as floats: less `centre`, if their level counts, and times `unit`.
+  double centre = 0;
+  double unit = 1;
 
-  std::size_t span() const { return (n_points - 1) * step + width; }
-
-  Frame fitted_to(std::size_t length) const {
-    if (span() <= length) return *this;
-    Frame fitted = *this;
-    fitted.step = std::min(step, length / n_points);
-    fitted.width = std::min(width, std::max<std::size_t>(fitted.step, 1));
-    return fitted;
-  }
-
-  auto key() const { return std::tie(view, channel, width, step, n_points, invariance); }
+  std::size_t span() const { return n_points * width; }
+  auto key() const { return std::tie(view, channel, width, n_points, invariance, centre, unit); }
 };
 
 /// A stretch of a series, in shares of its length.
@@ -55,9 +49,9 @@ struct Stretch {
 
 struct Motif {
   Frame frame;
-  std::vector<double> levels;        ///< One per point, centred and scaled as a window is.
-  std::array<double, 2> radii = {};  ///< The squared distances of a close and of a loose match.
-  Stretch origin;                    ///< Where it was cut from its training series.
+  std::vector<double> levels;  ///< One per segment, centred and scaled as a window is.
+  double radius = 0;           ///< The squared distance within which a window is a match.
+  Stretch origin;              ///< Where it was cut from its training series.
 };
 
 namespace detail {
@@ -74,33 +68,53 @@ class MotifScanner {
     view_ = view;
     width_ = 0;
     means_.load(view);
-    const auto [low, high] = std::minmax_element(view.begin(), view.end());
+    double low = view[0];
+    double high = view[0];
+    for (const double value : view) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
     // Without a floor, scaling would blow the rounding of a flat stretch up into a shape.
-    shape_.floor = std::max(square(0x1p-20 * (*high - *low)), std::numeric_limits<double>::min());
+    shape_.floor = std::max(square(0x1p-20 * (high - low)), std::numeric_limits<double>::min());
   }
 
   /// Returns the number of windows.
-  std::size_t set_frame(const Frame& asked) {
-    frame_ = asked.fitted_to(view_.size());
-    shape_ = {frame_.n_points, frame_.step, frame_.invariance, shape_.floor};
-    if (frame_.width != width_) {
-      width_ = frame_.width;
-      double* const points = room(points_, view_.size() + overrun);
-      if (width_ == 1) std::copy(view_.begin(), view_.end(), points);
-      for (std::size_t t = 0; width_ > 1 && t + width_ <= view_.size(); ++t)
-        points[t] = means_(t, width_);
+  std::size_t set_frame(const Frame& frame) {
+    const bool squeezed = frame.span() > view_.size();
+    span_ = std::min(frame.span(), view_.size());
+    shape_ = {frame.n_points,   squeezed ? 1 : frame.width,
+              frame.invariance, shape_.floor,
+              frame.centre,     frame.unit};
+    double* const points = room(points_, view_.size() + limits::motif_points + overrun);
+    if (squeezed) {
+      average_segments(view_, {points, frame.n_points});
+    } else if (frame.width == 1) {
+      std::copy(view_.begin(), view_.end(), points);
+    } else if (frame.width != width_) {
+      for (std::size_t t = 0; t + frame.width <= view_.size(); ++t)
+        points[t] = means_(t, frame.width);
     }
+    width_ = squeezed ? 0 : frame.width;
     return n_windows();
   }
 
-  /// As it fits the view.
-  const Frame& frame() const { return frame_; }
-  std::size_t n_windows() const { return view_.size() - frame_.span() + 1; }
+  /// The values of the view that a window covers.
+  std::size_t span() const { return span_; }
+  std::size_t n_windows() const { return view_.size() - span_ + 1; }
+
+  Stretch stretch_of(std::size_t start) const {
+    return {real(start) / real(view_.size()), real(start + span_) / real(view_.size())};
+  }
 
   std::vector<double> window(std::size_t start) const {
-    std::vector<double> levels(frame_.n_points);
+    std::vector<double> levels(shape_.n_points);
     make_window(shape_, &points_[start], levels.data());
     return levels;
+  }
+
+  /// A squared distance of a scan, in the series' units.
+  double unscaled(float distance) const {
+    return std::min(distance, std::numeric_limits<float>::max()) / shape_.unit / shape_.unit;
   }
 
   /// Scans motifs of the frame, and calls `take(motif, first, distances)` on each chunk of squared
@@ -109,17 +123,20 @@ class MotifScanner {
   void scan(Span<const Motif> motifs, Result* results, Monitor& monitor, Take take) {
     const auto make = STILLWOOD_KERNEL(make_windows);
     const auto compare = STILLWOOD_KERNEL(scan_windows);
-    double* const windows = room(windows_, (limits::motif_points + 1) * window_stride);
-    double* const distances = windows + limits::motif_points * window_stride;
+    float* const windows = aligned_room((limits::motif_points + 1) * window_stride);
+    float* const distances = windows + limits::motif_points * window_stride;
     std::fill_n(results, motifs.size(), Result());
     for (std::size_t first = 0; first < n_windows(); first += window_chunk) {
       const std::size_t size = std::min(window_chunk, n_windows() - first);
       make(shape_, &points_[first], size, windows);
       for (std::size_t m = 0; m < motifs.size(); ++m) {
-        const Motif& motif = motifs[m];
-        compare(windows, size, motif.levels.data(), frame_.n_points, motif.radii.data(), distances,
-                results[m]);
-        take(m, first, Span<const double>(distances, size));
+        float levels[limits::motif_points];
+        for (std::size_t j = 0; j < shape_.n_points; ++j) {
+          levels[j] = static_cast<float>((motifs[m].levels[j] - shape_.centre) * shape_.unit);
+        }
+        const auto radius = static_cast<float>(motifs[m].radius * shape_.unit * shape_.unit);
+        compare(windows, size, levels, shape_.n_points, radius, distances, results[m]);
+        take(m, first, Span<const float>(distances, size));
       }
       if ((unpolled_ += motifs.size()) < 4096) continue;
       unpolled_ = 0;
@@ -127,30 +144,37 @@ class MotifScanner {
     }
   }
 
-  /// The same, finding the start of the nearest window for the motifs for which `wants_start`.
-  template <class WantsStart>
-  void scan_with_starts(Span<const Motif> motifs, Result* results, Monitor& monitor,
-                        WantsStart wants_start) {
-    double* const least = room(least_, motifs.size());
-    std::fill_n(least, motifs.size(), infinity);
+  /// The same, finding the start of the nearest window for each motif that `is_placed`.
+  template <class IsPlaced>
+  void scan_and_place(Span<const Motif> motifs, Result* results, Monitor& monitor,
+                      IsPlaced is_placed) {
+    float* const least = room(least_, motifs.size());
+    std::fill_n(least, motifs.size(), Scan().least);
     scan(motifs, results, monitor,
-         [&](std::size_t m, std::size_t first, Span<const double> distances) {
-           if (!wants_start(m) || !(results[m].least < least[m])) return;
+         [&](std::size_t m, std::size_t first, Span<const float> distances) {
+           if (!is_placed(m) || !(results[m].least < least[m])) return;
            least[m] = results[m].least;
-           const double* const found = std::find(distances.begin(), distances.end(), least[m]);
+           const float* const found = std::find(distances.begin(), distances.end(), least[m]);
            results[m].start = first + static_cast<std::size_t>(found - distances.begin());
          });
   }
 
  private:
+  /// Starts on a cache line, so that no load straddles two.
+  float* aligned_room(std::size_t size) {
+    void* start = room(windows_, size + 16);
+    std::size_t space = windows_.size() * sizeof(float);
+    return static_cast<float*>(std::align(64, size * sizeof(float), start, space));
+  }
+
   Span<const double> view_;
   StretchMeans means_;
-  Frame frame_;
   WindowShape shape_;
-  std::size_t width_ = 0;  // That of points_.
+  std::size_t span_ = 0;
+  std::size_t width_ = 0;  // That of the means in points_.
   std::vector<double> points_;
-  std::vector<double> windows_;
-  std::vector<double> least_;
+  std::vector<float> windows_;
+  std::vector<float> least_;
   std::size_t unpolled_ = 0;
 };
 

@@ -54,7 +54,10 @@ struct Resampling {
 
 namespace detail {
 
-inline double real(std::size_t count) { return static_cast<double>(count); }
+/// By way of a signed integer, which takes one instruction.
+inline double real(std::size_t count) {
+  return static_cast<double>(static_cast<std::int64_t>(count));
+}
 
 inline void interpolate(Span<const double> from, Span<double> to) {
   const std::size_t steps = std::max<std::size_t>(to.size() - 1, 1);

@@ -9,15 +9,15 @@
 
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/series/intervals.hpp"
+#include "stillwood/series/mixture.hpp"
 #include "stillwood/series/motif.hpp"
 
 namespace stillwood {
 
 enum class MotifStatistic : std::uint8_t {
-  distance,       ///< Euclidean, to the nearest window.
-  close_matches,  ///< The share of the windows that lie within the first radius.
-  loose_matches,  ///< The same for the second.
-  position        ///< The middle of the nearest window, as a share of the view's length.
+  distance,  ///< Euclidean, to the nearest window.
+  matches,   ///< The share of the windows that lie within the radius.
+  position   ///< The middle of the nearest window, as a share of the view's length.
 };
 
 struct MotifTest {
@@ -29,6 +29,8 @@ struct MotifTest {
 struct TestPool {
   std::vector<Motif> motifs;
   std::vector<MotifTest> motif_tests;
+  /// An interval test reads mixture i as the channel i places past the last.
+  std::vector<Mixture> mixtures;
   std::vector<IntervalTest> interval_tests;
 
   std::size_t size() const { return motif_tests.size() + interval_tests.size(); }
@@ -36,6 +38,7 @@ struct TestPool {
   /// The pool of some features, given in ascending order, and of only the motifs that they use.
   TestPool subset(const std::vector<std::size_t>& features) const {
     TestPool kept;
+    kept.mixtures = mixtures;
     std::size_t last = SIZE_MAX;
     for (const std::size_t feature : features) {
       if (feature >= motif_tests.size()) {
@@ -63,15 +66,22 @@ class PoolEvaluator {
     std::size_t feature = pool.motif_tests.size();
     for (const IntervalTest& test : pool.interval_tests) {
       if (last == nullptr || test.view != last->view || test.channel != last->channel) {
-        intervals_.load(views_.make(test.view, signal.channel(test.channel)));
+        intervals_.load(views_.make(test.view, channel(pool, signal, test.channel)));
       }
       last = &test;
       out[feature++ * stride] = intervals_.value(test);
-      monitor.poll_after(signal.length() / 16);
+      if (feature % 16 == 0) monitor.poll_after(signal.length() / 4);
     }
   }
 
  private:
+  Span<const double> channel(const TestPool& pool, const Signal& signal, std::size_t index) {
+    if (index < signal.n_channels()) return signal.channel(index);
+    const Span<double> mixed(room(mixed_, signal.length()), signal.length());
+    mix_channels(pool.mixtures[index - signal.n_channels()], signal, mixed);
+    return mixed;
+  }
+
   void evaluate_motifs(const TestPool& pool, const Signal& signal, double* out, std::size_t stride,
                        Monitor& monitor) {
     const std::vector<Motif>& motifs = pool.motifs;
@@ -80,39 +90,34 @@ class PoolEvaluator {
     for (const MotifTest& test : tests)
       placed_[test.motif] |= test.statistic == MotifStatistic::position;
     MotifScanner::Result* const results = room(results_, motifs.size());
-    std::size_t length = 0;
     for (std::size_t first = 0, end = 0, f = 0; first < motifs.size(); first = end) {
       const Frame& frame = motifs[first].frame;
       while (end < motifs.size() && motifs[end].frame.key() == frame.key()) ++end;
       if (first == 0 || frame.view != motifs[first - 1].frame.view ||
           frame.channel != motifs[first - 1].frame.channel) {
-        const Span<const double> view = views_.make(frame.view, signal.channel(frame.channel));
-        length = view.size();
-        scanner_.load(view);
+        scanner_.load(views_.make(frame.view, signal.channel(frame.channel)));
       }
       scanner_.set_frame(frame);
-      scanner_.scan_with_starts({&motifs[first], end - first}, results + first, monitor,
-                                [&](std::size_t m) { return placed_[first + m] != 0; });
+      scanner_.scan_and_place({&motifs[first], end - first}, results + first, monitor,
+                              [&](std::size_t m) { return placed_[first + m] != 0; });
       for (; f < tests.size() && tests[f].motif < end; ++f) {
-        out[f * stride] = statistic(tests[f].statistic, results[tests[f].motif], length);
+        out[f * stride] = statistic(tests[f].statistic, results[tests[f].motif]);
       }
     }
   }
 
-  double statistic(MotifStatistic which, const MotifScanner::Result& result,
-                   std::size_t length) const {
-    if (which == MotifStatistic::distance) return std::sqrt(result.least);
-    if (which == MotifStatistic::position) {
-      return (real(result.start) + real(scanner_.frame().span()) / 2) / real(length);
-    }
-    return result.counts[which == MotifStatistic::close_matches ? 0 : 1] /
-           real(scanner_.n_windows());
+  double statistic(MotifStatistic which, const MotifScanner::Result& result) const {
+    if (which == MotifStatistic::distance) return std::sqrt(scanner_.unscaled(result.least));
+    if (which == MotifStatistic::matches) return result.n_matches / real(scanner_.n_windows());
+    const Stretch place = scanner_.stretch_of(result.start);
+    return (place.begin + place.end) / 2;
   }
 
   ViewMaker views_;
   MotifScanner scanner_;
   IntervalReader intervals_;
   std::vector<MotifScanner::Result> results_;
+  std::vector<double> mixed_;
   std::vector<int> placed_;  // Whether a motif's position is wanted.
 };
 

@@ -1,11 +1,15 @@
 // The inner loops of the pattern forest, with one position of a series in each lane: the windows
 // that short patterns are compared with, and one pattern's distance to each of them. Across lanes
-// there are only minima and counts, which no order can change. The plain twins are beside them.
+// there are only minima and counts, which no order can change.
+//
+// A window is centred and scaled in doubles, and only then rounded to floats, which doubles the
+// lanes. So the rounding is relative to the window's own shape, not to the series' offset or units.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "stillwood/core/math.hpp"
 #include "stillwood/simd/part_costs.hpp"
@@ -18,17 +22,19 @@ enum class Invariance : std::uint8_t { none, level, level_and_scale };
 namespace detail {
 
 /// The positions whose windows are held at once, few enough to stay in the first cache.
-inline constexpr std::size_t window_chunk = 192;
-inline constexpr std::size_t window_stride = window_chunk + 16;
+inline constexpr std::size_t window_chunk = 256;
+inline constexpr std::size_t window_stride = window_chunk + 48;
 
 struct WindowShape {
   std::size_t n_points = 1;
   std::size_t step = 1;
   Invariance invariance = Invariance::none;
-  double floor = 0;  ///< Added to a window's sum of squares before it is scaled. Positive.
+  double floor = 0;   ///< Added to a window's sum of squares before it is scaled. Positive.
+  double centre = 0;  ///< Subtracted from a window whose level counts.
+  double unit = 1;    ///< Multiplies a window before it is rounded.
 };
 
-/// The plain twin of make_windows: writes the window that starts at `x`.
+/// The plain twin of make_windows: writes the window that starts at `x`, in the series' units.
 inline void make_window(const WindowShape& shape, const double* x, double* window) {
   const double first = shape.invariance == Invariance::none ? 0 : x[0];
   double mean = 0;
@@ -44,8 +50,8 @@ inline void make_window(const WindowShape& shape, const double* x, double* windo
 
 /// One pattern's squared distances so far.
 struct Scan {
-  double least = infinity;
-  double counts[2] = {0, 0};  ///< Of the positions within each of two radii.
+  float least = std::numeric_limits<float>::infinity();
+  std::int32_t n_matches = 0;
 };
 
 }  // namespace detail

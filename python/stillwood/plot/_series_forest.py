@@ -43,12 +43,10 @@ def top_patterns(
         distances = np.array([match.distance for match in matches])
         nearest = (np.bincount(codes, distances) / np.bincount(codes)).argmin()
         match = matches[np.where(codes == nearest, distances, np.inf).argmin()]
-        starts = match.start + match.step * np.arange(len(match.levels))
+        edges = match.start - 0.5 + np.linspace(0, match.span, len(match.levels) + 1)
         panel.plot(match.view, color=GREY, linewidth=1)
-        panel.axvspan(
-            starts[0] - 0.5, starts[-1] + match.width - 0.5, color=RED, alpha=0.1, linewidth=0
-        )
-        panel.plot(starts + (match.width - 1) / 2, match.levels, "o-", color=RED, markersize=3)
+        panel.axvspan(edges[0], edges[-1], color=RED, alpha=0.1, linewidth=0)
+        panel.plot(np.repeat(edges, 2)[1:-1], np.repeat(match.levels, 2), color=RED, linewidth=2)
         panel.margins(x=0.01)
         owner = "" if classes is None else f", nearest to class {classes[nearest]}"
         freedom = "" if motif.invariance == "none" else f", at any {motif.invariance}"

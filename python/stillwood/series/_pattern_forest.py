@@ -16,9 +16,9 @@ from stillwood.series._estimator import SeriesClassifier, SeriesEstimator
 class Motif(NamedTuple):
     """A short pattern of a forest, and its share of the fall in impurity.
 
-    Its ``levels`` lie ``step`` apart, and each is compared with the mean of ``width`` values of a
-    ``view`` of the channel. ``invariance`` is "none", "level" or "level and scale": what the
-    comparison disregards. ``number`` names it in `export_text` and `match_pattern`.
+    Each of its ``levels`` is compared with the mean of the next ``width`` values of a ``view`` of
+    the channel. ``invariance`` is "none", "level" or "level and scale": what the comparison
+    disregards. ``number`` names it in `export_text` and `match_pattern`.
     """
 
     number: int
@@ -27,7 +27,6 @@ class Motif(NamedTuple):
     view: str
     invariance: str
     levels: Floats
-    step: int
     width: int
     description: str
 
@@ -36,13 +35,12 @@ class MotifMatch(NamedTuple):
     """Where a forest's pattern lies in ``view``, the values of the series that it is sought in.
 
     ``levels`` are the pattern's at the level and scale of that place. ``distance`` is Euclidean.
-    ``step`` and ``width`` are the pattern's too, unless they had to shrink for a short series.
+    It covers ``span`` values from ``start`` on.
     """
 
     distance: float
     start: int
-    step: int
-    width: int
+    span: int
     levels: Floats
     view: Floats
 
@@ -124,11 +122,11 @@ class PatternForestClassifier(BasePatternForest, SeriesClassifier):
 
     def __init__(
         self,
-        n_estimators: int = 250,
+        n_estimators: int = 300,
         *,
-        n_patterns: int = 1024,
-        n_intervals: int = 640,
-        criterion: str = "entropy",
+        n_patterns: int = 2048,
+        n_intervals: int = 5120,
+        criterion: str = "gini",
         max_features: int | float | str | None = 0.04,
         max_depth: int | None = None,
         min_samples_leaf: int | float = 1,
@@ -162,10 +160,10 @@ class PatternForestRegressor(RegressorMixin, BasePatternForest):
 
     def __init__(
         self,
-        n_estimators: int = 250,
+        n_estimators: int = 300,
         *,
-        n_patterns: int = 1024,
-        n_intervals: int = 640,
+        n_patterns: int = 2048,
+        n_intervals: int = 5120,
         criterion: str = "squared_error",
         max_features: int | float | str | None = 0.04,
         max_depth: int | None = None,
