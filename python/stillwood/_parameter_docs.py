@@ -28,7 +28,8 @@ PARAMETERS = {
     ),
     "max_features": (
         'int, float, "sqrt", "log2" or None',
-        "The candidate features per node: a count, a fraction, a rule, or all of them.",
+        "The candidate features per node: a count, a fraction, a rule, or all of them. "
+        'A pattern forest also takes "auto": from 4% for a few series down to 1% for many.',
     ),
     "max_depth": ("int or None", "The greatest depth of a leaf."),
     "min_samples_split": ("int or float", "The rows, or share of them, that a test needs."),

@@ -100,7 +100,7 @@ TEST_CASE("a flat stretch has no shape, whatever its level") {
 TEST_CASE("an interval's quantile is that of its sorted values") {
   const std::size_t length = GENERATE(1, 7, 64, 200);
   std::vector<double> x = noise(length, 5);
-  for (double& value : x) value = std::floor(8 * value);
+  for (double& value : x) value = std::floor(8 * value) - 40 + 1e-9 * std::floor(32 * value);
   IntervalReader reader;
   reader.load(x);
   Random random(6);

@@ -8,10 +8,11 @@ import zlib
 
 import numpy as np
 import pytest
-import stillwood
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import stillwood
 from stillwood import DecisionTreeClassifier, ExtraTreesClassifier
 from stillwood.series import (
     PatternForestClassifier,

@@ -3,8 +3,9 @@ import subprocess
 
 import numpy as np
 import pytest
-import stillwood
 from numpy.lib.stride_tricks import sliding_window_view
+
+import stillwood
 from stillwood.datasets import make_cbf_translated, make_two_patterns
 from stillwood.series import PatternForestClassifier, PatternForestRegressor
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/error.hpp"
@@ -46,6 +47,7 @@ void for_each_option(O& o, Visit visit) {
   const bool series = takes_series(o.learner);
   const bool windows = o.learner == Learner::segment_and_combine;
   const bool patterns = o.learner == Learner::pattern_tree;
+  const bool pooled = o.learner == Learner::pattern_forest;
   const bool single = tree || patterns;
   const bool classic = single || forest;  // These have scikit-learn's size limits.
   const auto option = [&](std::string_view name, auto& field, bool applies, bool in_range,
@@ -68,8 +70,10 @@ void for_each_option(O& o, Visit visit) {
   option("splitter", o.splitter, tree || extra, !extra || o.splitter != SplitterKind::best,
          tree ? "one of best, random, gaussian" : "uniform or gaussian");
   option("max_features", o.max_features, !boosted && !windows && !patterns,
-         amount_ok(o.max_features.amount, 1),
-         "sqrt, log2, none, a count of at least 1 or a fraction in (0, 1]");
+         amount_ok(o.max_features.amount, 1) &&
+             (pooled || o.max_features.rule != MaxFeatures::by_size),
+         concat(pooled ? "auto, " : "",
+                "sqrt, log2, none, a count of at least 1 or a fraction in (0, 1]"));
   number("min_score", o.min_score, extra, 1);
   choice("threshold", o.threshold, single);
   const double strongest = o.threshold == ThresholdRule::averaged ? largest : 1;
@@ -142,7 +146,6 @@ void for_each_option(O& o, Visit visit) {
          concat("auto or a count from 1 to ", limits::parts));
   option("max_segments", o.max_segments, patterns, count_up_to(o.max_segments, limits::parts),
          concat("a count from 1 to ", limits::parts));
-  const bool pooled = o.learner == Learner::pattern_forest;
   constexpr std::size_t largest_pool = 1000000;
   option("n_patterns", o.n_patterns, pooled, o.n_patterns <= largest_pool,
          concat("a count from 0 to ", largest_pool));
@@ -226,7 +229,7 @@ inline void set_option(Options& options, std::string_view name, std::string_view
     if (entry.name != name || !entry.applies) return;
     auto value = field;
     if (!detail::read_option(text, value)) fail_option(entry, text);
-    field = value;
+    field = std::move(value);
     found = true;
   });
   if (!found) detail::fail_unknown_option(options, name);

@@ -43,7 +43,7 @@ inline Names names_of(GrowthOrder) { return {"gain", "impurity"}; }
 inline Names names_of(GuideMode) { return {"features", "thresholds"}; }
 inline Names names_of(Perturbation) { return {"none", "wagging", "smearing", "flipping"}; }
 inline Names names_of(Voting) { return {"soft", "hard"}; }
-inline Names names_of(MaxFeatures::Rule) { return {"none", "sqrt", "log2"}; }
+inline Names names_of(MaxFeatures::Rule) { return {"none", "sqrt", "log2", "auto"}; }
 inline Names names_of(ClassWeight::Rule) { return {"none", "balanced", "balanced_subsample"}; }
 inline Names names_of(bool) { return {"false", "true"}; }
 

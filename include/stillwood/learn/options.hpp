@@ -45,7 +45,8 @@ struct Amount {
 };
 
 struct MaxFeatures {
-  enum Rule : std::uint8_t { all, sqrt, log2, given };
+  /// `by_size`, "auto" in text, is the pattern forest's: fewer candidates among more series.
+  enum Rule : std::uint8_t { all, sqrt, log2, by_size, given };
 
   MaxFeatures(Rule named = all) : rule(named) {}
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
@@ -111,7 +112,7 @@ struct Options {
     if (!bootstrap) splitter = SplitterKind::uniform;
     if (learner == Learner::pattern_forest) {
       n_estimators = 300;
-      max_features = 0.04;
+      max_features = MaxFeatures::by_size;
     }
     if (learner == Learner::soft_forest) {
       noise_level = automatic;

@@ -43,6 +43,12 @@ class PoolTable {
   Columns columns_;
 };
 
+/// Among few series a wide search finds tests with wide margins, and is cheap. Among many it gains
+/// nothing, and would take most of the time.
+inline MaxFeatures candidates_for(std::size_t n_series) {
+  return std::clamp(5 / real(n_series), 0.01, 0.04);
+}
+
 inline Model fit_pattern_forest(SeriesFit& fit) {
   const Options& options = fit.options;
   const TrainingSeries& training = fit.training;
@@ -53,7 +59,12 @@ inline Model fit_pattern_forest(SeriesFit& fit) {
                                    derive(fit.seed, Stream::structure))
                             .draw(options.n_patterns, options.n_intervals, fit.crew);
   const PoolTable table(pool, training, fit.crew);
-  const SplitOptions split = split_options(options, pool.size());
+  SplitOptions split = split_options(options, pool.size());
+  const bool by_size = options.max_features.rule == MaxFeatures::by_size;
+  if (by_size) {
+    split.max_features =
+        candidates_per_node(candidates_for(training.sample().rows.size()), pool.size());
+  }
   const Recipe recipe{options,
                       [&](Monitor& monitor) {
                         return std::make_unique<RandomSplitter>(table.columns(), split, monitor);
@@ -78,6 +89,7 @@ inline Model fit_pattern_forest(SeriesFit& fit) {
     fit.monitor.poll();
     model.trees.push_back(renumbering.apply(*tree, schema.shape()));
   }
+  if (by_size) model.provenance.tuned["max_features"] = concat(split.max_features);
   model.series = std::make_shared<const SeriesParts>(std::move(series));
   return Model(std::move(model));
 }

@@ -38,6 +38,7 @@ class PoolDrawer {
     for (std::size_t m = 0; m < n_motifs; ++m) {
       pool.motif_tests.push_back({m, MotifStatistic::distance});
       pool.motif_tests.push_back({m, MotifStatistic::matches});
+      // A position says little unless the motif is found, so few are offered.
       if (m % 8 == 0) pool.motif_tests.push_back({m, MotifStatistic::position});
     }
 

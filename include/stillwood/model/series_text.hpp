@@ -23,7 +23,10 @@ inline bool has_patterns(const Model& model) {
 /// A level, with enough digits to show three of the `range` that it and its fellows span.
 inline std::string level_text(double level, double range) {
   int digits = 3;
-  for (; range > 0 && 10 * range <= std::abs(level) && digits < 17; range *= 10) ++digits;
+  while (range > 0 && 10 * range <= std::abs(level) && digits < 17) {
+    range *= 10;
+    ++digits;
+  }
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text.precision(std::max(digits, std::abs(level) >= 999.5 ? 6 : 0));
@@ -142,7 +145,7 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
       text += concat(term.weight < 0 ? " - " : " + ", level_text(std::abs(term.weight), 0), " ",
                      series->name_of(term.channel));
     }
-    text += "\n";
+    text += '\n';
   }
   return text;
 }

@@ -112,8 +112,8 @@ inline void apply(const Model& model, const Table& x, Span<std::int64_t> out,
                   const Execution& execution = {}) {
   const std::size_t n_trees = model.n_trees();
   detail::check_room(out.size(), x.rows(), n_trees);
-  std::vector<std::vector<std::int64_t>> ids;
-  for (std::size_t t = 0; t < n_trees; ++t) ids.push_back(leaf_ids(model.tree(t)));
+  std::vector<std::vector<std::int64_t>> ids(n_trees);
+  for (std::size_t t = 0; t < n_trees; ++t) ids[t] = leaf_ids(model.tree(t));
   detail::for_each_block(model, x, execution, [&](auto& predictor, std::size_t first, auto&) {
     for (std::size_t t = 0; t < n_trees; ++t) {
       const NodeRef* const leaves = predictor.crisp.leaves(model.tree(t), predictor.block);

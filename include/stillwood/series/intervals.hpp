@@ -30,15 +30,14 @@ class IntervalReader {
     length_ = view.size();
     size_ = 0;
     means_.load(view);
-    const std::uint64_t* const items =
-        sorter_.rank(length_, [&](std::size_t t) { return view[t]; });
+    const std::uint64_t* const items = sort(view);
     room(ranks_, length_);
     room(sorted_, length_);
     room(ordered_, length_);
     for (std::size_t rank = 0; rank < length_; ++rank) {
       const std::uint32_t t = KeySorter::position(items[rank]);
       ranks_[t] = static_cast<std::uint32_t>(rank);
-      sorted_[rank] = view[t];
+      sorted_[rank] = view[t] + 0.0;  // Of -0 and 0, which came first is left to chance.
     }
   }
 
@@ -54,6 +53,23 @@ class IntervalReader {
  private:
   static std::size_t index_at(double share, std::size_t size) {
     return static_cast<std::size_t>(static_cast<std::int64_t>(share * real(size)));
+  }
+
+  /// By radix on the leading bits, and by comparison where those tie. KeySorter::rank would do it
+  /// too, but may allocate.
+  const std::uint64_t* sort(Span<const double> view) {
+    std::uint64_t* const items = sorter_.sort(length_, 32, [&](std::size_t t) {
+      const auto bits = static_cast<std::uint32_t>(bit_cast<std::uint64_t>(view[t] + 0.0) >> 32);
+      return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
+    });
+    const auto less = [&](std::uint64_t a, std::uint64_t b) {
+      return view[KeySorter::position(a)] < view[KeySorter::position(b)];
+    };
+    for (std::size_t begin = 0, end = 0; begin < length_; begin = end) {
+      while (end < length_ && KeySorter::key(items[end]) == KeySorter::key(items[begin])) ++end;
+      if (end - begin > 1) std::sort(items + begin, items + end, less);
+    }
+    return items;
   }
 
   void order(const Stretch& stretch) {

@@ -138,7 +138,8 @@ class MotifScanner {
         compare(windows, size, levels, shape_.n_points, radius, distances, results[m]);
         take(m, first, Span<const float>(distances, size));
       }
-      if ((unpolled_ += motifs.size()) < 4096) continue;
+      unpolled_ += motifs.size();
+      if (unpolled_ < 4096) continue;
       unpolled_ = 0;
       monitor.poll();
     }

@@ -76,7 +76,8 @@ class Segmenter {
 
  private:
   Piece measure(std::size_t begin, std::size_t end) {
-    if ((unpolled_ += end - begin) > 65536) {
+    unpolled_ += end - begin;
+    if (unpolled_ > 65536) {
       unpolled_ = 0;
       monitor_.poll();
     }

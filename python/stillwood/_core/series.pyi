@@ -3,6 +3,7 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
+
 from stillwood._core import Model, Options
 
 _Matrix = NDArray[np.floating[Any]]

@@ -13,7 +13,7 @@ import numpy as np
 
 from stillwood._typing import Floats, Labels
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _GAPS = frozenset({"?", "nan", "na", "n/a", "#n/a", "null", ""})
 _PAIR = r"\(([^(),]*),([^(),]*)\)"
 _STAMPED_CHANNEL = re.compile(rf"\s*{_PAIR}(\s*,\s*{_PAIR})*\s*")
@@ -104,7 +104,7 @@ class _TsReader:
             self.flags[tag] = words[0].lower() == "true"
             self.classes = words[1:] if tag == "classlabel" else self.classes
         elif tag in ("dimensions", "dimension", "serieslength"):
-            if len(words) != 1 or not words[0].isdecimal():
+            if len(words) != 1 or not re.fullmatch("[0-9]{1,18}", words[0]):
                 raise _Broken(f"{written} must be followed by a count")
             self.counts["dimensions" if tag == "dimension" else tag] = int(words[0])
         elif tag == "data":

@@ -21,7 +21,7 @@ def panels(
         ax = axes(None, (columns * size[0], rows * size[1]))
         ax.set_position((0.005, 0.005, 0.98, 0.99))
     ax.set_axis_off()
-    width, height = ax.get_window_extent().size / ax.figure.dpi
+    width, height = (pixels / ax.figure.dpi for pixels in ax.get_window_extent().size)
     left = min(_LEFT / width, 0.3 / columns)
     below, above = min(_BELOW / height, 0.2 / rows), min(_ABOVE / height, 0.3 / rows)
     made = []

@@ -15,7 +15,7 @@ Collection: TypeAlias = Matrix | list[Matrix]
 
 def _numbers(values: Any, name: str) -> Matrix:
     if np.ma.isMaskedArray(values):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     if isinstance(values, np.ndarray) and values.dtype in (np.float32, np.float64):
         return np.asarray(values)
     return _floats(values, name)

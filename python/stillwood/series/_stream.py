@@ -28,7 +28,7 @@ class PythonStream:
         if np.isinf(samples).any():
             raise ValueError("the series holds infinity; use finite numbers, or NaN for a gap")
         window, size = self._classifier.window, samples.shape[1]
-        series = np.concatenate([self._recent, samples], axis=1)
+        series: Floats = np.concatenate([self._recent, samples], axis=1, dtype=np.float64)
         known = np.where(np.isnan(series), 0, np.arange(series.shape[1]))
         series = np.take_along_axis(series, np.maximum.accumulate(known, axis=1), axis=1)
         out = np.full((size, self._classifier.n_classes), np.nan)
@@ -46,7 +46,7 @@ class PythonStream:
         self._n_windows += len(rows)
         self._sums = sums[-(self._memory or 1) :].copy()
         if self._memory is None:
-            return sums[ends] / counts[:, None]  # type: ignore[no-any-return]
+            return sums[ends] / counts[:, None]
         counts = np.minimum(counts, self._memory)
         return np.clip((sums[ends] - sums[ends - counts]) / counts[:, None], 0, 1)  # type: ignore[no-any-return]
 
