@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from stillwood import DecisionTreeClassifier, export_text
 from stillwood.datasets import make_cbf_translated, make_two_patterns
 from stillwood.series import Pattern, PatternTreeClassifier, describe_classes, piecewise_constant
@@ -150,3 +151,11 @@ def test_each_class_is_described_by_a_pattern_of_its_own():
         assert found.recall == pytest.approx(near[y == label].mean())
         assert found.precision == pytest.approx((y[near] == label).mean())
         assert min(found.recall, found.precision) > 0.7
+
+
+def test_among_few_series_a_wide_margin_beats_a_pattern_that_fits_by_chance():
+    for seed in range(10):
+        X = np.random.default_rng(seed).normal(size=(6, 3, 30))
+        X[:3, 2, 10:20] += 8
+        tree = PatternTreeClassifier(4, random_state=seed).fit(X, [1, 1, 1, 0, 0, 0])
+        assert tree.pattern_channels_ == [2]

@@ -2,10 +2,15 @@
 // constant segments, and a mask chooses those that make up the pattern: a run of kept segments is
 // one part. From the full mask, the search drops the segment whose loss scores best, again and
 // again, and keeps the best mask that it meets.
+//
+// In a small node many patterns part the classes equally well, most of them by chance. Of those the
+// one with the widest margin wins, and then the simplest.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -45,6 +50,11 @@ class PatternSearch {
   struct Candidate {
     PatternTest test;
     double score;
+    double margin;  ///< The gap at its threshold, as a share of the range of the distances.
+
+    bool beats(const Candidate& other) const {
+      return score > other.score || (score == other.score && margin > other.margin);
+    }
   };
 
   PatternSearch(const PatternData& data, const PiecewiseOptions& segments,
@@ -64,8 +74,9 @@ class PatternSearch {
     const auto try_mask = [&] {
       PatternTest test{channel, pattern_of(segments, kept)};
       const double score = estimate_score(node, test);
-      // Later masks are smaller, and in a tie the simpler pattern wins.
-      if (score != no_score && (!best || score >= best->score)) best = {std::move(test), score};
+      if (score == no_score || (best && score < best->score)) return score;
+      Candidate found{std::move(test), score, margin(score)};
+      if (!best || !best->beats(found)) best = std::move(found);
       return score;
     };
     try_mask();
@@ -129,6 +140,19 @@ class PatternSearch {
     return score == no_score || !near_slot_ || is_near(node, *near_slot_) ? score : no_score;
   }
 
+  /// Of the last offer, whose score is given.
+  double margin(double score) {
+    sorted_.clear();
+    std::copy_if(distances_.begin(), distances_.end(), std::back_inserter(sorted_),
+                 [](double distance) { return !std::isnan(distance); });
+    std::sort(sorted_.begin(), sorted_.end());
+    for (const auto& point : search_.points([&](std::size_t i) { return distances_[i]; })) {
+      if (point.score != score) continue;
+      return (sorted_[point.n_left] - sorted_[point.n_left - 1]) / (sorted_.back() - sorted_[0]);
+    }
+    return 0;  // It only tells the series that are long enough from the others.
+  }
+
   bool is_near(const OpenNode& node, std::size_t slot) {
     const double cut = search_.threshold([&](std::size_t i) { return distances_[i]; });
     Side near;
@@ -145,6 +169,7 @@ class PatternSearch {
   Matcher matcher_;
   ThresholdSearch search_;
   std::vector<double> distances_;
+  std::vector<double> sorted_;
   std::optional<std::size_t> near_slot_;
 };
 
@@ -165,7 +190,7 @@ class PatternSplitter final : public Splitter {
         for (std::size_t s = 0, begin = 0; s < node.n_sums; begin = node.run_ends[s++]) {
           const Row& master = node.rows[begin + random.below(node.run_ends[s] - begin)];
           auto found = search_.best_from(node, master.index, channel);
-          if (found && (!best || found->score > best->score)) best = std::move(found);
+          if (found && (!best || found->beats(*best))) best = std::move(found);
         }
       }
     }
