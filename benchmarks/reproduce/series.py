@@ -118,7 +118,7 @@ TABLE_12_7 = {
 def study_table(title: str, settings: Settings) -> Table:
     rows, misses = [], []
     for problem, model, *printed, printed_nodes in STUDIES[title]:
-        X, y = GENERATORS[problem](6000, random_state=settings.seed)
+        X, y = GENERATORS[problem](10000, random_state=settings.seed)
         pruned = model.kind == "pruned pattern"
         result = stillwood.bias_variance(
             model.build(),
@@ -126,9 +126,9 @@ def study_table(title: str, settings: Settings) -> Table:
             y[:4000],
             n_train=300,
             n_repeats=settings.n_repeats,
-            X_test=X[4000:5000],
-            y_test=y[4000:5000],
-            fit_params={"X_val": X[5000:], "y_val": y[5000:]} if pruned else None,
+            X_test=X[5000:],
+            y_test=y[5000:],
+            fit_params={"X_val": X[4000:5000], "y_val": y[4000:5000]} if pruned else None,
             random_state=settings.seed,
             n_jobs=settings.n_jobs,
         )
