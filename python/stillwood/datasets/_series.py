@@ -59,11 +59,11 @@ def make_two_patterns(n_samples: int = 300, *, random_state: Seed = None) -> tup
     """
     rng, kind = _begin(n_samples, random_state, 4)
     lengths = rng.integers(16, 32, (2, n_samples, 1), endpoint=True)
-    # Two distinct marks among the spare samples give each placement the same chance.
+    # One start and then the other, as in Geurts' own sample, which is TwoPatterns in the UCR
+    # archive. The thesis does not say, and placing both at once makes another problem.
     spare = 128 - lengths.sum(axis=0)
-    one, other = rng.integers(spare), rng.integers(spare - 1)
-    other += other >= one
-    starts = (np.minimum(one, other), np.maximum(one, other) + lengths[0])
+    first = rng.integers(spare - 1)
+    starts = (first, lengths[0] + rng.integers(first + 1, spare))
     X = rng.normal(size=(n_samples, 128))
     for start, length, down in zip(starts, lengths, (kind // 2, kind % 2), strict=True):
         t = np.arange(128) - start
