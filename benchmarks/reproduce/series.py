@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import stillwood
 from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+
+import stillwood
 from stillwood import datasets
 from stillwood.series import PatternTreeClassifier, Resampler, SegmentAndCombineClassifier
 

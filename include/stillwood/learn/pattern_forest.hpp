@@ -32,8 +32,9 @@ class PoolTable {
         crew.monitor.advance();
       }
     });
-    columns_ = {Table(values_.get(), n_rows, pool.size(), 1, static_cast<std::ptrdiff_t>(n_rows)),
-                std::vector<ColumnProfile>(pool.size())};
+    columns_.table =
+        Table(values_.get(), n_rows, pool.size(), 1, static_cast<std::ptrdiff_t>(n_rows));
+    columns_.profiles.resize(pool.size());
   }
 
   const Columns& columns() const { return columns_; }
