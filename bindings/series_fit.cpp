@@ -64,6 +64,7 @@ py::tuple plan_windows(const Options& options, const BoundSeries& data,
   const std::size_t window = choose_window(
       fit, [&](std::size_t length, const detail::Sample& learning, const detail::Sample& judging) {
         std::vector<std::size_t> judged;
+        judged.reserve(judging.rows.size());
         for (const detail::Row& row : judging.rows) judged.push_back(row.index);
         const auto p =
             trial(length, window_arrays(fit, learning, length), judged).cast<Vector<double>>();

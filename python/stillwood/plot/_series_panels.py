@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from stillwood.plot._canvas import PLAIN, axes
 
 #: In inches: the room for tick labels at the left and below, and for a title above.
-_LEFT, _BELOW, _ABOVE = 0.5, 0.28, 0.42
+_LEFT, _BELOW, _ABOVE = 0.6, 0.28, 0.42
 
 
 def panels(

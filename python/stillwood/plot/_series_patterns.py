@@ -158,6 +158,8 @@ def class_descriptions(
         if channel_names is not None:
             where = f" ({channel_names[found.channel]})"
         title(
-            panel, f"{label}{where}", f"recall {found.recall:.0%}, precision {found.precision:.0%}"
+            panel,
+            f"class {label}{where}",
+            f"recall {found.recall:.0%}, precision {found.precision:.0%}",
         )
     return ax

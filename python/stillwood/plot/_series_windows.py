@@ -36,7 +36,7 @@ def prototypes(
                 time, mean - deviation, mean + deviation, color=colour, alpha=0.15, linewidth=0
             )
         share = f"{prototype.n_of_class:,} of {prototype.n_windows:,} windows"
-        title(panel, str(prototype.label), f"leaf {prototype.node}: {share}")
+        title(panel, f"class {prototype.label}", f"leaf {prototype.node}: {share}")
     limits = np.array([panel.get_ylim() for panel in made])
     for panel in made:
         panel.set_ylim(limits.min(), limits.max())
