@@ -63,6 +63,7 @@ py::dict node_arrays(const Model& model) {
 std::vector<std::pair<std::string, std::string>> conditions(const Model& model,
                                                             std::optional<int> precision) {
   const Tree& tree = detail::only_tree(model, "conditions");
+  precision = detail::telling_precision(tree, precision);
   std::vector<std::pair<std::string, std::string>> texts;
   detail::walk(tree, [&](NodeRef node) {
     const auto text = [&](bool right) {

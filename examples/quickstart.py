@@ -19,8 +19,16 @@ def read_a_tree() -> None:
     print(stillwood.export_text(tree, feature_names=data.feature_names, precision=3))
 
 
+def classify_series() -> None:
+    X, y = stillwood.datasets.make_cbf_translated(400, random_state=0)
+    forest = stillwood.series.PatternForestClassifier(random_state=0).fit(X[:200], y[:200])
+    print(f"A pattern forest on generated time series: {forest.score(X[200:], y[200:]):.1%} right.")
+    print(f"Its most important pattern: {forest.top_patterns(1)[0].description}\n")
+
+
 def main() -> None:
     read_a_tree()
+    classify_series()
 
     X, y = load_digits(return_X_y=True)
     models = {

@@ -1,4 +1,4 @@
-# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories|stability]
+# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories]
 BENCHMARK ?= speed
 
 .PHONY: benchmark

@@ -41,7 +41,8 @@ def export_text(
     max_depth : int, default=None
         Deeper tests are summed up as if they were leaves, and marked "...".
     precision : int or None, default=6
-        Significant digits; the whole part of a number is never cut. None gives exact thresholds.
+        Significant digits; more are shown for a number's whole part, and to tell a path's
+        thresholds apart. None gives exact thresholds.
 
     Examples
     --------

@@ -34,6 +34,12 @@ TEST_CASE("a field that the learner lacks is refused by name") {
   CHECK_THROWS_WITH(validate(options), mentions("'pruning' is not an option of extra_trees"));
 }
 
+TEST_CASE("a learner of series is refused on a table") {
+  const Problem problem(1, 20, 2);
+  CHECK_THROWS_WITH(support::fit(make_options("pattern_forest", "classification"), problem.data()),
+                    mentions("use fit_series"));
+}
+
 TEST_CASE("input past a limit is refused before it is read") {
   const double one[] = {1};
   const std::vector<std::int32_t> labels = {0};

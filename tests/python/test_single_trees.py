@@ -218,3 +218,11 @@ def test_a_stabilised_threshold_never_lies_on_a_training_value(rule):
     tree = small(TREES[0], threshold=rule, n_bootstraps=2 if "boot" in rule else 50)
     tree.fit(X, X.sum(axis=1) > 6)
     assert np.array_equal(tree.with_noise_level(1e-12).predict_proba(X), tree.predict_proba(X))
+
+
+def test_text_tells_close_thresholds_and_odd_categories_apart():
+    tree = sw.DecisionTreeClassifier().fit(np.c_[[1.0000001, 1.0000003, 1.0000005]], [0, 1, 0])
+    assert "1.0000002" in sw.export_text(tree)
+    assert "1.0000004" in sw.export_text(tree)
+    tree.fit(pd.DataFrame({"c": ["", "a, b", "c", "c", "c"]}), [0, 0, 1, 1, 1])
+    assert 'c in {"", "a, b"}' in sw.export_text(tree)

@@ -23,6 +23,7 @@ struct FeatureCurve {
 inline FeatureCurve score_curve(const Options& options, const Dataset& data, std::size_t feature) {
   using namespace detail;
   validate(options);
+  check_data_kind(options, false);
   check_description(data);
   require(feature < data.x.columns(), "feature ", feature, " is out of range: X has ",
           data.x.columns());

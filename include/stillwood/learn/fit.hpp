@@ -76,6 +76,24 @@ inline void check_same_schema(const Schema& schema, const Schema& other, const c
           " has other classes or outputs");
 }
 
+/// The class weights that act on the rows. A leaf of one class is the same whatever it weighs, and
+/// a soft forest has hardly any other, so there the weights act on the probabilities instead.
+inline ClassWeight weights_of_rows(const Options& options) {
+  if (options.learner != Learner::soft_forest) return options.class_weight;
+  std::vector<double> kept = options.class_weight.weights;
+  for (double& weight : kept) weight = weight > 0 ? 1 : 0;
+  return kept.empty() ? ClassWeight() : ClassWeight(kept);
+}
+
+inline std::vector<double> class_factors(const ClassWeight& rule, const Sample& sample) {
+  if (rule.rule == ClassWeight::none) return {};
+  std::vector<double> factors =
+      rule.rule == ClassWeight::given ? rule.weights : balancing_weights(sample);
+  const double most = *std::max_element(factors.begin(), factors.end());
+  for (double& factor : factors) factor = std::max(factor / most, 1e-100);
+  return factors;
+}
+
 class TableFit {
  public:
   TableFit(const Options& options, const Dataset& data, const FitExtras& extras)
@@ -84,7 +102,7 @@ class TableFit {
         extras_(extras),
         monitor_(extras.progress),
         crew_{thread_count(options.n_jobs), monitor_},
-        targets_(data, data.x.rows(), data.x.columns(), options.task, options.class_weight),
+        targets_(data, data.x.rows(), data.x.columns(), options.task, weights_of_rows(options)),
         schema_(targets_.schema()),
         table_(data, targets_.sample(), schema_, monitor_) {}
 
@@ -111,6 +129,8 @@ class TableFit {
     model_.tree_weights = grown.weights;
     if (options_.pruning && options_.pruning->is_auto()) tune_pruning(recipe);
     if (options_.noise_level.is_auto() || wants_calibration(options_)) tune_softness(recipe);
+    if (soft_forest)
+      model_.softness.class_factors = class_factors(options_.class_weight, targets_.sample());
     monitor_.finish();
     return Model(std::move(model_));
   }
@@ -131,7 +151,7 @@ class TableFit {
     }
     Outcomes outcomes = validation;
     outcomes.classes = schema_.classes;
-    validation_.emplace(outcomes, x.rows(), x.columns(), options_.task, options_.class_weight,
+    validation_.emplace(outcomes, x.rows(), x.columns(), options_.task, weights_of_rows(options_),
                         "y_val");
     require(validation_->sample().shape == schema_.shape(), "y_val and y differ in their outputs");
   }
@@ -260,6 +280,7 @@ class TableFit {
 /// Fits a model. The same options, seed and data give the same bits for any number of threads.
 inline Model fit(const Options& options, const Dataset& data, const FitExtras& extras = {}) {
   validate(options);
+  detail::check_data_kind(options, false);
   detail::check_description(data);
   detail::require(extras.guide != nullptr || options.guide_mode == GuideMode::features,
                   "guide_mode applies only with a guide");

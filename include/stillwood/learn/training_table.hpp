@@ -173,8 +173,8 @@ class TrainingTable {
     const std::vector<std::string>& names = schema.features[feature].categories;
     const std::size_t bound = names.empty() ? limits::categories : names.size();
     std::vector<bool> seen;
-    columns_.recurring.resize(feature + 1);
-    std::vector<bool>& recurring = columns_.recurring[feature];
+    columns_.unpooled.resize(feature + 1);
+    std::vector<bool>& recurring = columns_.unpooled[feature];
     for (const Row& row : sample.rows) {
       const double code = columns_.table(row.index, feature);
       check_value(schema, row.index, feature, code);
@@ -193,6 +193,10 @@ class TrainingTable {
     profile.categorical = true;
     profile.n_codes = static_cast<std::uint32_t>(seen.size());
     profile.n_categories = static_cast<std::uint32_t>(std::count(seen.begin(), seen.end(), true));
+    // A few such categories still tell something, and the search shrinks them as they deserve.
+    const auto n_single = profile.n_categories - static_cast<std::size_t>(std::count(
+                                                     recurring.begin(), recurring.end(), true));
+    if (2 * n_single <= sample.rows.size()) recurring = seen;
   }
 
   Columns columns_;

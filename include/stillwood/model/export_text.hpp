@@ -32,8 +32,9 @@ inline std::string number_text(double value, std::optional<int> precision) {
   text.imbue(std::locale::classic());
   // A whole part is kept whole: 12345.6 is never cut to 1.23e+04.
   int digits = *precision;
-  for (double bound = 1, needed = 1; std::abs(value) >= bound && bound < 1e15; bound *= 10) {
-    digits = std::max(digits, static_cast<int>(++needed));
+  if (std::abs(value) >= 1 && std::abs(value) < 1e15) {
+    digits = std::max(
+        digits, static_cast<int>(concat(static_cast<std::int64_t>(std::abs(value))).size()) + 1);
   }
   text.precision(digits);
   text << value;
@@ -44,7 +45,9 @@ inline std::string categories_text(const Feature& feature, const CategorySet& se
   std::string text;
   for (const std::uint32_t code : set.codes()) {
     text += text.empty() ? "{" : ", ";
-    text += code < feature.categories.size() ? feature.categories[code] : concat(code);
+    const std::string name =
+        code < feature.categories.size() ? feature.categories[code] : concat(code);
+    text += name.empty() || name.find(',') != std::string::npos ? concat('"', name, '"') : name;
   }
   return text + "}";
 }
@@ -74,6 +77,21 @@ inline std::string outcome_text(const Schema& schema, const Nodes& nodes, std::s
     text += (text.empty() ? "" : ", ") + number_text(output, precision.value_or(6));
   }
   return text + " (" + rows;
+}
+
+/// The least precision, from the given one up, at which no test of a tree seems to repeat a
+/// threshold above it.
+inline std::optional<int> telling_precision(const Tree& tree, std::optional<int> precision) {
+  const std::vector<Interval> known = intervals_of(tree);
+  for (std::size_t i = 0; i < known.size() && precision; ++i) {
+    const double threshold = tree.tests()[i].threshold;
+    for (const double bound : {known[i].low, known[i].high}) {
+      while (*precision < 17 && bound != threshold &&
+             number_text(bound, precision) == number_text(threshold, precision))
+        ++*precision;
+    }
+  }
+  return precision;
 }
 
 }  // namespace detail
@@ -112,6 +130,7 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
     if (model.n_trees() > 1) text += detail::concat(t == 0 ? "" : "\n", "tree ", t, "\n");
     const Tree& tree = model.tree(t);
     const Nodes nodes(tree, Impurity::gini);
+    const std::optional<int> precision = detail::telling_precision(tree, options.precision);
     const auto ends_at = [&](std::size_t id) {
       return is_leaf(nodes[id].ref) || nodes[id].depth >= options.max_depth.value_or(SIZE_MAX);
     };
@@ -136,7 +155,7 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
       for (std::size_t i = 0; i < std::min(depth, deepest_indent); ++i) text += "|   ";
       if (depth > deepest_indent) text += detail::concat("[depth ", depth, "] ");
       const Test& test = tree.tests()[test_index(nodes[parent].ref)];
-      text += describe_test(model, tree, test, right, options.precision);
+      text += describe_test(model, tree, test, right, precision);
       const std::size_t id = right ? nodes.right(parent) : nodes.left(parent);
       // Missing values go to the heavier side, unless the text says otherwise.
       const std::size_t other = right ? nodes.left(parent) : nodes.right(parent);

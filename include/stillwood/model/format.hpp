@@ -152,6 +152,7 @@ inline std::string to_bytes(const Model& model) {
     out.reals(parts.softness.levels);
     out.real(parts.softness.cutoff);
     out.real(parts.softness.exponent);
+    out.reals(parts.softness.class_factors);
   });
   if (parts.series) {
     write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
@@ -177,7 +178,7 @@ inline Model from_bytes(std::string_view bytes) {
   sections.read("PRED", [&](ByteReader& in) {
     parts.voting = in.choice(Voting::hard);
     parts.tree_weights = in.reals();
-    parts.softness = {in.reals(), in.real(), in.real()};
+    parts.softness = {in.reals(), in.real(), in.real(), in.reals()};
   });
   if (sections.has("SERS")) {
     sections.read("SERS", [&](ByteReader& in) {

@@ -97,6 +97,7 @@ class Model {
     ModelParts one{parts().schema, {parts().trees[t]}, {}, Voting::soft, softness(), {},
                    parts().series};
     one.softness.exponent = 1;
+    one.softness.class_factors.clear();
     one.provenance.learner = "decision_tree";
     one.provenance.impurity = provenance().impurity;
     return Model(std::move(one));
@@ -113,7 +114,8 @@ class Model {
                       "noise_level must be finite and at least 0; got ", level);
     }
     ModelParts next = parts();
-    next.softness = {levels, softness().cutoff, 1};
+    next.softness.levels = levels;
+    next.softness.exponent = 1;
     next.provenance.tuned.erase("noise_level");
     next.provenance.options["noise_level"] =
         levels.size() == 1 ? detail::concat(levels[0]) : detail::list_text(levels);
@@ -157,6 +159,11 @@ class Model {
     }
     require_valid(soft.cutoff >= 0 && soft.cutoff <= 0.5, "the soft cutoff is out of range");
     require_valid(soft.exponent >= 1e-3 && soft.exponent <= 1e3, "the calibration is out of range");
+    require_valid(
+        soft.class_factors.empty() || soft.class_factors.size() == parts.schema->classes.size(),
+        "the class factors do not match the classes");
+    for (const double factor : soft.class_factors)
+      require_valid(factor >= 1e-100 && factor <= 1, "a class factor is out of range");
     require_valid(
         shape.task == Task::classification ||
             (parts.voting == Voting::soft && soft.exponent == 1 && parts.tree_weights.empty()),

@@ -22,6 +22,9 @@ struct Softness {
   double cutoff = 0;    ///< A branch less probable than this is moved to its sibling.
   double exponent = 1;  ///< Probabilities are raised to this power, and rescaled to sum to 1.
 
+  /// If there are any, each class's probability is also multiplied by its factor.
+  std::vector<double> class_factors{};
+
   bool is_soft() const {
     return std::any_of(levels.begin(), levels.end(), [](double level) { return level > 0; });
   }

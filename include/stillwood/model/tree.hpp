@@ -47,9 +47,18 @@ class CategorySet {
   std::uint32_t feature() const { return feature_; }
   const std::vector<std::uint32_t>& codes() const { return codes_; }
 
+  /// Whether every code is below 64, so that contains_small() serves.
+  bool is_small() const { return codes_.back() < 64; }
+
+  /// Without a branch.
+  bool contains_small(double code) const {
+    const double inside = std::min(63.0, std::max(0.0, code));
+    return ((small_ >> static_cast<int>(inside)) & static_cast<unsigned>(inside == code)) != 0;
+  }
+
   bool contains(double code) const {
-    if (code >= 0 && code < 64) return ((small_ >> static_cast<int>(code)) & 1) != 0;
-    return code >= 64 && code < limits::categories &&
+    if (!(code >= 64)) return contains_small(code);
+    return code < limits::categories &&
            std::binary_search(codes_.begin(), codes_.end(), static_cast<std::uint32_t>(code));
   }
 

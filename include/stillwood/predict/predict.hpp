@@ -137,7 +137,6 @@ inline std::vector<LeafShare> leaf_weights(const Model& model, const Table& row)
   detail::require(row.rows() == 1, "leaf_weights explains one row; got ", row.rows());
   std::vector<LeafShare> shares;
   detail::for_each_block(model, row, {}, [&](detail::Predictor& predictor, std::size_t, auto&) {
-    if (model.is_soft()) predictor.soft.prepare(model);
     for (std::size_t t = 0; t < model.n_trees(); ++t) {
       const std::vector<std::int64_t> ids = leaf_ids(model.tree(t));
       const double weight = model.tree_weight(t) / model.total_tree_weight();

@@ -42,6 +42,11 @@ inline void finish_prediction(const Model& model, double total_weight, Span<doub
   } else if (model.is_soft() && model.task() == Task::classification) {
     for (double& p : sums) p = std::min(p, 1.0);
   }
+  const std::vector<double>& factors = model.softness().class_factors;
+  if (factors.empty()) return;
+  double total = 0;
+  for (std::size_t k = 0; k < sums.size(); ++k) total += sums[k] *= factors[k];
+  for (double& p : sums) p /= total;
 }
 
 struct Predictor {

@@ -34,8 +34,6 @@ class SoftWalker {
     std::uint32_t row;
   };
 
-  void prepare(const Model&) {}
-
   /// The leaves that rows first .. first + size - 1 reach. A row's come in an order that does not
   /// depend on the other rows. Valid until the next call.
   Span<const Share> leaves(const Model& model, std::size_t t, const Block& block, std::size_t first,

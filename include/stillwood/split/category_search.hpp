@@ -1,9 +1,9 @@
 // Tests on subsets of categories. Missing values are one more category.
 //
-// A feature with many categories can fit any node by chance, so it is held to more: the categories
-// that training saw only once are pooled; it takes part only where the groups differ by more than
-// chance explains; its means are shrunk before they are ordered; and its score loses the share due
-// to chance.
+// A feature with many categories can fit any node by chance, so it is held to more: its categories
+// of one row are pooled, if most rows are such; it takes part only where the groups differ by more
+// than chance explains; its means are shrunk before they are ordered; and its score loses the share
+// due to chance.
 #pragma once
 
 #include <algorithm>

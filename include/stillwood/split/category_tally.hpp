@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
+#include "stillwood/core/batches.hpp"
 #include "stillwood/core/math.hpp"
 #include "stillwood/split/columns.hpp"
 #include "stillwood/split/node.hpp"
@@ -30,32 +32,29 @@ class CategoryTally {
   void count(const OpenNode& node, const Columns& columns, std::size_t feature, bool pool_rare) {
     const std::uint32_t n_codes = columns.profiles[feature].n_codes;
     std::uint32_t* const codes = room(codes_, node.size);
-    std::uint32_t* const cells = room(cells_, n_codes + std::size_t{1});
-    present_.clear();
-    for (std::size_t i = 0; i < node.size; ++i) {
-      const double value = columns.table(node.rows[i].index, feature);
-      codes[i] = value >= 0 ? static_cast<std::uint32_t>(value) : n_codes;
-      if (cells[codes[i]]++ == 0) present_.push_back(codes[i]);
-    }
-    std::sort(present_.begin(), present_.end());
+    std::uint32_t* const group_of = room(group_of_, n_codes + std::size_t{1});
+    list_present(node, columns.table, feature, n_codes);
     order_.clear();
     pooled_.clear();
     std::uint32_t pool_index = 0;
-    for (const std::uint32_t code : present_) {  // A cell now turns from a count into a group.
-      if (code == n_codes || !pool_rare || columns.recurring[feature][code]) {
-        cells[code] = add_group(node, code == n_codes ? missing : code);
+    for (const std::uint32_t code : present_) {
+      if (code == n_codes || !pool_rare || columns.unpooled[feature][code]) {
+        group_of[code] = add_group(node, code == n_codes ? missing : code);
         continue;
       }
       if (pooled_.empty()) pool_index = add_group(node, pool);
       pooled_.push_back(code);
-      cells[code] = pool_index;
+      group_of[code] = pool_index;
     }
-    for (std::size_t i = 0; i < node.size && size() > 1; ++i) {
-      Group& group = groups_[cells[codes[i]]];
-      group.add(node, i);
-      group.squared_weights += square(node.terms[i].weight);
+    if (size() > 1) {
+      in_batches<8>(
+          node.size, [&](std::size_t i) { return &groups_[group_of[codes[i]]]; },
+          [&](std::size_t i, Group* group) {
+            group->add(node, i);
+            if (pool_rare) group->squared_weights += square(node.terms[i].weight);
+          });
     }
-    for (const std::uint32_t code : present_) cells[code] = 0;
+    for (const std::uint32_t code : present_) group_of[code] = 0;
   }
 
   std::size_t size() const { return order_.size(); }
@@ -104,6 +103,33 @@ class CategoryTally {
   }
 
  private:
+  /// Reads each row's code, which is n_codes for a gap, and lists those that occur in order.
+  void list_present(const OpenNode& node, const Table& table, std::size_t feature,
+                    std::uint32_t n_codes) {
+    std::uint32_t* const codes = codes_.data();
+    std::uint64_t seen = 0;
+    table.visit([&](const auto* data) {
+      const auto* const column = data + table.offset(0, feature);
+      const std::ptrdiff_t stride = table.row_stride();
+      for (std::size_t i = 0, size = node.size; i < size; ++i) {
+        const auto code =
+            static_cast<std::int32_t>(std::max(-1.0, double{column[node.rows[i].index * stride]}));
+        codes[i] = std::min(static_cast<std::uint32_t>(code), n_codes);
+        seen |= std::uint64_t{1} << (codes[i] & 63);
+      }
+    });
+    present_.clear();
+    if (n_codes < 64) {
+      for (; seen != 0; seen &= seen - 1)
+        present_.push_back(static_cast<std::uint32_t>(__builtin_ctzll(seen)));
+      return;
+    }
+    for (std::size_t i = 0; i < node.size; ++i) {
+      if (std::exchange(group_of_[codes[i]], 1) == 0) present_.push_back(codes[i]);
+    }
+    std::sort(present_.begin(), present_.end());
+  }
+
   std::uint32_t add_group(const OpenNode& node, std::uint32_t code) {
     const auto index = static_cast<std::uint32_t>(size());
     if (groups_.size() == index) groups_.emplace_back();
@@ -152,7 +178,7 @@ class CategoryTally {
   std::vector<Group> groups_;
   std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> codes_;
-  std::vector<std::uint32_t> cells_;  // By code; all 0 between calls.
+  std::vector<std::uint32_t> group_of_;  // By code; all 0 between calls.
   std::vector<std::uint32_t> present_;
   std::vector<std::uint32_t> pooled_;
   std::vector<double> axis_;

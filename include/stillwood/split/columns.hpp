@@ -24,8 +24,8 @@ struct ColumnProfile {
 struct Columns {
   Table table;
   std::vector<ColumnProfile> profiles;
-  /// For a categorical column, by code: whether more than one row has it.
-  std::vector<std::vector<bool>> recurring;
+  /// For a categorical column, by code: false for a category of one row, if most rows are such.
+  std::vector<std::vector<bool>> unpooled;
 };
 
 /// Draws features without replacement. The draws depend only on the generator, not on those made

@@ -88,8 +88,10 @@ class Splitter {
     const bool missing_left = rule.missing_left.value_or(false);
     if (rule.kind == TestKind::categorical) {
       const CategorySet set(rule.feature, rule.categories);
+      const bool small = set.is_small();
       split.n_left = partition(node, [&](const Row& row, std::size_t i) {
-        return set.contains(value_of(row, i)) != missing_left;
+        const double code = value_of(row, i);
+        return (small ? set.contains_small(code) : set.contains(code)) != missing_left;
       });
       return;
     }

@@ -4,16 +4,7 @@ import numpy as np
 
 from stillwood._options import draw_seed
 from stillwood._typing import Floats, Labels, Seed
-from stillwood.datasets._series_reader import load_series
 from stillwood.series._collections import read_count
-
-__all__ = [
-    "load_series",
-    "make_cbf",
-    "make_cbf_translated",
-    "make_control_charts",
-    "make_two_patterns",
-]
 
 
 def _begin(

@@ -13,19 +13,6 @@ from scipy.stats import multivariate_normal
 from stillwood._options import draw_seed
 from stillwood._typing import Floats, Integers, Seed
 
-__all__ = [
-    "friedman_function",
-    "friedman_probabilities",
-    "make_friedman",
-    "make_friedman_classification",
-    "make_two_gaussians",
-    "make_twonorm",
-    "make_waveform",
-    "two_gaussians_probabilities",
-    "twonorm_probabilities",
-    "waveform_probabilities",
-]
-
 _TWONORM_MEAN = np.full(20, 2 / np.sqrt(20))
 
 _TRIANGLES = np.maximum(6.0 - np.abs(np.arange(1, 22) - np.array([[11], [15], [7]])), 0)

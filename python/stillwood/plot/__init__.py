@@ -1,4 +1,33 @@
 """Pictures of trees, studies and series. Needs matplotlib."""
 
-from stillwood.plot._series import *  # noqa: F403
-from stillwood.plot._tables import *  # noqa: F403
+from stillwood.plot._choices import pruning_path, score_curve
+from stillwood.plot._series_forest import time_importances, top_patterns
+from stillwood.plot._series_patterns import class_descriptions, match_path, pattern, pattern_tree
+from stillwood.plot._series_windows import proba_along, prototypes
+from stillwood.plot._stability import most_frequent_structure, split_stability, stability_tree
+from stillwood.plot._studies import bias_variance, bias_variance_curve, comparison, variance_sources
+from stillwood.plot._surfaces import crisp_and_soft, decision_surface
+from stillwood.plot._trees import tree
+
+__all__ = [
+    "bias_variance",
+    "bias_variance_curve",
+    "class_descriptions",
+    "comparison",
+    "crisp_and_soft",
+    "decision_surface",
+    "match_path",
+    "most_frequent_structure",
+    "pattern",
+    "pattern_tree",
+    "proba_along",
+    "prototypes",
+    "pruning_path",
+    "score_curve",
+    "split_stability",
+    "stability_tree",
+    "time_importances",
+    "top_patterns",
+    "tree",
+    "variance_sources",
+]

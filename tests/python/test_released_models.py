@@ -1,0 +1,30 @@
+"""Model files from released versions keep opening, and keep their predictions."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import stillwood as sw
+from stillwood._estimator import Estimator
+
+FILES = sorted((Path(__file__).parents[1] / "models").glob("*.stillwood"))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_released_model_predicts_what_it_did(path):
+    model, known = sw.load(path), np.load(path.with_suffix(".npz"))
+    if "series" in known:
+        X = known["series"]
+    else:
+        X = pd.DataFrame(known["numbers"], columns=["a", "b", "c"]).assign(colour=known["colours"])
+    if "probabilities" in known:
+        np.testing.assert_allclose(model.predict_proba(X), known["probabilities"], atol=1e-9)
+        assert np.array_equal(model.predict(X), known["predicted"])
+    else:
+        np.testing.assert_allclose(model.predict(X), known["predicted"], atol=1e-9)
+
+
+def test_every_kind_of_model_has_a_file():
+    assert {type(sw.load(path)) for path in FILES} == set(Estimator._by_kind.values())
