@@ -72,6 +72,8 @@ py::class_<Model> bind_model(py::module_& module) {
                              [](const Model& m) { return m.parts().voting == Voting::hard; })
       .def_property_readonly("tree_weights", [](const Model& m) { return m.parts().tree_weights; })
       .def_property_readonly("noise_levels", [](const Model& m) { return m.softness().levels; })
+      .def_property_readonly("class_factors",
+                             [](const Model& m) { return m.softness().class_factors; })
       .def_property_readonly("exponent", [](const Model& m) { return m.softness().exponent; })
       .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
       .def_property_readonly("feature_names",

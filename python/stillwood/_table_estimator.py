@@ -189,7 +189,7 @@ class TableEstimator(Estimator):
         leaves : Bunch
             ``tree`` and ``node`` number the leaves, and ``value`` holds what each predicts. The
             ``weight`` of all sums to 1, and ``weight @ value`` is the prediction before
-            calibration.
+            calibration and a soft forest's class weights.
         """
         if np.ndim(row) == 1:  # A row of a pandas frame carries the columns' names.
             row = row.to_frame().T if hasattr(row, "iloc") else [list(row)]

@@ -173,6 +173,9 @@ def test_what_cannot_be_represented_is_refused(convert):
     with pytest.raises(ValueError, match="a soft model"):
         convert(soft)
     assert convert(soft.with_noise_level(0)) is not None
+    crisp = {"oblique": False, "noise_level": 0, "class_weight": "balanced"}
+    with pytest.raises(ValueError, match="with class_weight"):
+        convert(stillwood.SoftForestClassifier(3, **crisp).fit(x, y))
     with pytest.raises(ValueError, match="a calibrated model"):
         convert(stillwood.RandomForestClassifier(10, calibrate=True, random_state=0).fit(x, y))
     with pytest.raises(ValueError, match="oblique tests"):

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "stillwood/core/math.hpp"
 #include "stillwood/core/span.hpp"
 #include "stillwood/model/schema.hpp"
 
@@ -41,6 +42,7 @@ class CategorySet {
  public:
   CategorySet(std::uint32_t feature, std::vector<std::uint32_t> sorted_codes)
       : feature_(feature), codes_(std::move(sorted_codes)) {
+    is_small_ = codes_.empty() || codes_.back() < 64;
     for (const std::uint32_t code : codes_) small_ |= code < 64 ? std::uint64_t{1} << code : 0;
   }
 
@@ -48,12 +50,14 @@ class CategorySet {
   const std::vector<std::uint32_t>& codes() const { return codes_; }
 
   /// Whether every code is below 64, so that contains_small() serves.
-  bool is_small() const { return codes_.back() < 64; }
+  bool is_small() const { return is_small_; }
 
   /// Without a branch.
   bool contains_small(double code) const {
-    const double inside = std::min(63.0, std::max(0.0, code));
-    return ((small_ >> static_cast<int>(inside)) & static_cast<unsigned>(inside == code)) != 0;
+    // Adding 2^52 leaves a whole number in the low bits. Any other value shows in the high ones.
+    const std::uint64_t bits =
+        detail::bit_cast<std::uint64_t>(code + 0x1p52) - detail::bit_cast<std::uint64_t>(0x1p52);
+    return ((small_ >> (bits & 63)) & static_cast<unsigned>(bits < 64)) != 0;
   }
 
   bool contains(double code) const {
@@ -65,6 +69,7 @@ class CategorySet {
  private:
   std::uint64_t small_ = 0;  // The codes below 64, as bits.
   std::uint32_t feature_;
+  bool is_small_ = true;
   std::vector<std::uint32_t> codes_;
 };
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+
 #include <utility>
 #include <vector>
 
@@ -38,25 +38,16 @@ class CrispWalker {
   /// The leaf that each row of the block reaches. Valid until the next call.
   [[gnu::noinline]] const NodeRef* leaves(const Tree& tree, const Block& block) {
     NodeRef* const reached = room(reached_, block.size());
-    const std::vector<CategorySet>& sets = tree.category_sets();
+
     if (is_leaf(tree.root())) {
       std::fill_n(reached, block.size(), tree.root());
-    } else if (!sets.empty() && tree.n_terms() == 0 &&
-               std::all_of(sets.begin(), sets.end(), std::mem_fn(&CategorySet::is_small))) {
-      // Both kinds of test are worked out, and one result is kept.
-      walk_rows<4>(tree, block, [sets = sets.data()](const Test& test, const double* row) {
-        const std::uint32_t categorical = 0U - (test.kind == TestKind::categorical);
-        const CategorySet& set = sets[test.source & categorical];
-        const double value = row[(set.feature() & categorical) | (test.source & ~categorical)];
-        const std::uint32_t by_set = set.contains_small(value) == test.missing_left;
-        return test.child[(by_set & categorical) | (right_of(test, value) & ~categorical)];
-      });
     } else if (!tree.all_numeric()) {
       walk_rows<4>(tree, block,
                    [&](const Test& test, const double* row) { return step(tree, test, row); });
     } else if (block.has_gaps()) {
       walk_rows<8>(tree, block, [](const Test& test, const double* row) {
-        return test.child[right_of(test, row[test.source])];
+        const double value = row[test.source];
+        return test.child[!(value <= test.threshold) & !(test.missing_left & std::isnan(value))];
       });
     } else {
       walk_rows<12>(tree, block, [](const Test& test, const double* row) {
@@ -110,11 +101,6 @@ class CrispWalker {
     std::uint32_t row;
     NodeRef node;
   };
-
-  /// Test::sends_right without a branch.
-  static std::uint32_t right_of(const Test& test, double value) {
-    return !(value <= test.threshold) & !(test.missing_left & std::isnan(value));
-  }
 
   /// Takes `Size` walks some levels down. One that ends early repeats its last test, which costs
   /// less than asking: a child test's index is above its parent's, and a leaf's is below.

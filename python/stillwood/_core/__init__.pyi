@@ -3,6 +3,7 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
+
 from stillwood._core import series as series
 from stillwood._core import variance as variance
 
@@ -49,6 +50,8 @@ class Model:
     def noise_levels(self) -> list[float]: ...
     @property
     def exponent(self) -> float: ...
+    @property
+    def class_factors(self) -> list[float]: ...
     @property
     def classes(self) -> list[str]: ...
     @property

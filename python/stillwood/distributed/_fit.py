@@ -4,11 +4,8 @@
 
 from typing import Any, TypeVar
 
-try:
-    from dask.base import is_dask_collection
-    from distributed import Client, get_client
-except ImportError:
-    raise ImportError("stillwood.distributed needs Dask: pip install 'stillwood[dask]'") from None
+from dask.base import is_dask_collection
+from distributed import Client, get_client
 from numpy.typing import ArrayLike
 
 from stillwood._ensemble import Forest

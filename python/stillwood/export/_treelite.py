@@ -48,7 +48,7 @@ def _builder(model: _core.Model, type_name: str) -> Any:
     try:
         from treelite import model_builder
     except ImportError:
-        raise ImportError("to_treelite needs treelite: pip install 'stillwood[export]'") from None
+        raise ImportError("to_treelite needs treelite, which the [export] extra installs") from None
     # To treelite, a single class's probability is one more regression output.
     has_classes = model.task == "classification" and model.width > 1
     n_targets, n_classes = (1, model.width) if has_classes else (model.width, 1)

@@ -46,6 +46,11 @@ def crisp_model(model: Any) -> _core.Model:
             "a soft model cannot be exported: other libraries follow one path through a tree. "
             "model.with_noise_level(0) is its crisp form, which predicts differently."
         )
+    if core.class_factors:
+        raise ValueError(
+            "a soft forest with class_weight cannot be exported: its probabilities are not a mean "
+            "over its trees. Use sample_weight, or another forest."
+        )
     if core.exponent != 1:
         raise ValueError(
             "a calibrated model cannot be exported: its probabilities are not a mean over its "
