@@ -1,5 +1,6 @@
 """An Atheris target: any file is read, or refused with a ValueError."""
 
+import inspect
 import sys
 import tempfile
 from pathlib import Path
@@ -7,8 +8,17 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["stillwood.datasets"]):
-    from stillwood.datasets import load_series
+from stillwood.datasets import _series_reader, load_series
+
+# An editable install's loader bypasses Atheris' import hook, so functions are instrumented in turn.
+classes = [value for value in vars(_series_reader).values() if inspect.isclass(value)]
+for owner in (_series_reader, *classes):
+    for function in vars(owner).values():
+        if (
+            inspect.isfunction(function)
+            and function.__code__.co_filename == _series_reader.__file__
+        ):
+            atheris.instrument_func(function)
 
 
 def read(data):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from stillwood import datasets
 from stillwood.datasets import load_series
 
@@ -154,3 +155,8 @@ HEAD = "@classLabel true a b\n@data\n"
 def test_a_broken_or_ambiguous_line_is_named(read, text, line, cause):
     with pytest.raises(ValueError, match=f"line {line}: .*{cause}"):
         read(text)
+
+
+@pytest.mark.parametrize("blank", ["\x0b", "\x0c", "\xa0"])
+def test_a_line_of_unusual_white_space_is_blank(read, blank):
+    assert read(f"{blank}\n1 2 3\n{blank}\n2 4 5\n")[1].tolist() == [1, 2]

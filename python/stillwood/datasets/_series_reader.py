@@ -247,7 +247,7 @@ def load_series(path: str | os.PathLike[str]) -> tuple[Floats | list[Floats], La
     lines = [
         (number, line)
         for number, line in enumerate(text.split("\n"), start=1)
-        if line.strip(" \t,;") and not line.lstrip().startswith(("#", "%"))
+        if re.search(r"[^\s,;]", line) and not line.lstrip().startswith(("#", "%"))
     ]
     try:
         for number, line in lines:
