@@ -3,7 +3,7 @@ find_package(Catch2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE stillwood::stillwood Catch2::Catch2WithMain)
-target_compile_options(unit_tests PRIVATE ${STILLWOOD_WARNINGS} -Werror -O1)
+target_compile_options(unit_tests PRIVATE ${STILLWOOD_WARNINGS} -Werror -O1 -Wno-psabi)
 # The 512-bit kernels run here on any AVX2 processor. The Python tests run the real ones.
 target_compile_definitions(unit_tests PRIVATE _GLIBCXX_ASSERTIONS STILLWOOD_EMULATE_AVX512)
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -227,10 +227,9 @@ inline void set_option(Options& options, std::string_view name, std::string_view
   bool found = false;
   detail::for_each_option(options, [&](const detail::OptionEntry& entry, auto& field) {
     if (entry.name != name || !entry.applies) return;
-    auto value = field;
-    if (!detail::read_option(text, value)) fail_option(entry, text);
-    field = std::move(value);
-    found = true;
+    auto trial = field;  // A refused text leaves the option as it was.
+    if (!detail::read_option(text, trial)) fail_option(entry, text);
+    found = detail::read_option(text, field);
   });
   if (!found) detail::fail_unknown_option(options, name);
 }

@@ -1,10 +1,6 @@
 // See pack.hpp. A comparison gives a mask: a pack whose lanes have all bits set, or none.
 
-#ifdef STILLWOOD_EMULATE_AVX512
-inline constexpr std::size_t register_width = STILLWOOD_WIDTH < 4 ? STILLWOOD_WIDTH : 4;
-#else
 inline constexpr std::size_t register_width = STILLWOOD_WIDTH;
-#endif
 
 template <std::size_t N>
 struct Pack {
@@ -94,7 +90,7 @@ STILLWOOD_INLINE Quad quad(double a, double b, double c, double d) {
 /// differently, and a user's program may be built without -ffp-contract=off.
 template <class Part>
 STILLWOOD_INLINE Part unfused(Part product) {
-#if STILLWOOD_WIDTH == 8
+#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
   asm("" : "+v"(product));
 #endif
   return product;

@@ -18,7 +18,7 @@ STILLWOOD_INLINE Quad count_many(const float* values, std::size_t& i, std::size_
   using Floats = VectorOf<float, n_rows * n_lanes>::Type;
   using Counts = VectorOf<std::int32_t, n_rows * n_lanes>::Type;
   // A float is at most a threshold exactly if it is at most the threshold rounded down.
-  Floats bound;
+  Floats bound = {};
   for (std::size_t lane = 0; lane < n_lanes; ++lane) {
     const float below = float_at_most(threshold[lane]);
     for (std::size_t row = 0; row < n_rows; ++row) bound[row * n_lanes + lane] = below;
