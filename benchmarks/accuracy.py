@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import (
     REGRESSION,
     behind_one_hot,
@@ -21,6 +20,8 @@ from common import (
 )
 from sklearn import ensemble
 from threadpoolctl import threadpool_limits
+
+import stillwood as sw
 
 NUMERIC = [
     *("sonar", "ionosphere", "vehicle", "vowel", "segment", "phoneme", "spambase", "optdigits"),

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import (
     REGRESSION,
     behind_one_hot,
@@ -16,6 +15,8 @@ from common import (
     split,
 )
 from sklearn import ensemble
+
+import stillwood as sw
 
 ADULT_TRAINING_ROWS = 32_561
 

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sklearn
-import stillwood as sw
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+
+import stillwood as sw
 
 REGRESSION = ["abalone", "wine_quality_white", "concrete", "energy", "california_housing"]
 

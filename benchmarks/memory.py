@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import geometric_mean, parse_arguments, print_header, print_row, seconds
 from peers import make_model
 from workloads import MAIN, REGRESSION, load
+
+import stillwood as sw
 
 LEARNERS = ["ExtraTrees", "RandomForest"]
 

@@ -5,10 +5,11 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import behind_one_hot
 from sklearn import ensemble, tree
 from workloads import Workload
+
+import stillwood as sw
 
 LIBRARIES = ["Stillwood", "oneDAL", "YDF"]
 

@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
+
 from stillwood.datasets import load_series, make_cbf_translated
 from stillwood.series import PatternForestClassifier, PatternTreeClassifier
 

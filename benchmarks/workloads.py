@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import stillwood as sw
 from common import read_table, split
+
+import stillwood as sw
 
 MAIN = ["twonorm", "satellite", "letter", "magic", "spambase", "waveform 200,000"]
 REGRESSION = ["california_housing", "Friedman 100,000"]

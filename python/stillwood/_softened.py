@@ -120,7 +120,7 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
         for noise in np.split(self.noise_, range(step, len(self.noise_), step)):
             values = predict(self._like(X, (x + noise[:, None]).reshape(-1, x.shape[1])))
             total += values.reshape(len(noise), len(x), *values.shape[1:]).sum(axis=0)
-        return np.asarray(total / len(self.noise_))
+        return np.asarray(total / len(self.noise_), np.float64)
 
 
 class SoftenedClassifier(ClassifierMixin, _Softened):
@@ -133,7 +133,7 @@ class SoftenedClassifier(ClassifierMixin, _Softened):
     def _probabilities(self, X: Any) -> Floats:
         if hasattr(self.estimator_, "predict_proba"):
             return np.asarray(self.estimator_.predict_proba(X))
-        return np.equal.outer(self.estimator_.predict(X), self.classes_).astype(np.float64)
+        return np.asarray(np.equal.outer(self.estimator_.predict(X), self.classes_), np.float64)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The mean probabilities, or the shares of the votes if the estimator has none."""

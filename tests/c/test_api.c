@@ -144,6 +144,7 @@ static void test_shares_of_a_forest_merge_into_it(const stillwood_dataset* data)
   extras.first_tree = 50;
   OK(stillwood_fit(options, data, &extras, &halves[1]));
   OK(stillwood_merge((const stillwood_model* const*)halves, 2, &merged));
+  REFUSED(stillwood_out_of_bag_importances(halves[1], data, NULL, found, COLUMNS), "out-of-bag");
   OK(stillwood_out_of_bag_predict(whole, data, NULL, expected, sizeof expected / sizeof(double)));
   OK(stillwood_out_of_bag_predict(merged, data, NULL, found, sizeof found / sizeof(double)));
   for (size_t i = 0; i < ROWS; ++i) CHECK(found[2 * i] == expected[2 * i]);

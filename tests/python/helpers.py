@@ -1,6 +1,7 @@
 """Data and slow, plain answers that several test files use."""
 
 import numpy as np
+
 import stillwood as sw
 
 CLASSIFIERS = [

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 import stillwood
 from stillwood import series
 from stillwood.datasets import make_cbf_translated

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-import stillwood
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
+
+import stillwood
 from stillwood import DecisionTreeClassifier, ExtraTreesClassifier
 from stillwood.datasets import make_two_patterns
 from stillwood.series import SegmentAndCombineClassifier

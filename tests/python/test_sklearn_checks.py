@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-import stillwood as sw
 from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectFromModel
@@ -15,6 +14,8 @@ from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
 )
+
+import stillwood as sw
 
 ESTIMATORS = [
     sw.DecisionTreeClassifier(),

@@ -4,10 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-import stillwood as sw
 from helpers import CRITERIA, all_tests, noisy, score
 from sklearn import ensemble as sk_ensemble
 from sklearn import tree as sk_tree
+
+import stillwood as sw
 
 
 def tree_for(criterion, **parameters):

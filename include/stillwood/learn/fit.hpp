@@ -11,6 +11,7 @@
 
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/learn/ensemble.hpp"
+#include "stillwood/learn/merge.hpp"
 #include "stillwood/learn/option_table.hpp"
 #include "stillwood/learn/pruning_choice.hpp"
 #include "stillwood/learn/robust_scales.hpp"
@@ -53,29 +54,6 @@ inline ModelParts begin_model(const Options& options, Schema schema, std::uint64
   return parts;
 }
 
-/// Refuses a model whose trees could not be read as trees of `schema`, which may list more
-/// categories after the model's own.
-inline void check_same_features(const Schema& schema, const Schema& other, const char* name) {
-  require(other.features.size() == schema.features.size(), name, " has ", other.features.size(),
-          " features, not ", schema.features.size());
-  for (std::size_t f = 0; f < schema.features.size(); ++f) {
-    const auto& known = other.features[f].categories;
-    const auto& all = schema.features[f].categories;
-    require(other.features[f].categorical == schema.features[f].categorical &&
-                known.size() <= all.size() && std::equal(known.begin(), known.end(), all.begin()),
-            name, " differs in the categories of feature ", schema.name_of(f));
-  }
-  require(other.feature_names.empty() || schema.feature_names.empty() ||
-              other.feature_names == schema.feature_names,
-          name, " has other feature names");
-}
-
-inline void check_same_schema(const Schema& schema, const Schema& other, const char* name) {
-  check_same_features(schema, other, name);
-  require(other.shape() == schema.shape() && other.classes == schema.classes, name,
-          " has other classes or outputs");
-}
-
 /// The class weights that act on the rows. A leaf of one class is the same whatever it weighs, and
 /// a soft forest has hardly any other, so there the weights act on the probabilities instead.
 inline ClassWeight weights_of_rows(const Options& options) {
@@ -111,7 +89,8 @@ class TableFit {
     const std::uint64_t seed = warm != nullptr ? warm->provenance().seed : resolve_seed(options_);
     const bool soft_forest = options_.learner == Learner::soft_forest;
     if (soft_forest) make_scales_robust(data_.x, targets_.sample(), schema_, monitor_);
-    model_ = begin_model(options_, schema_, seed, targets_.fingerprint(data_.x));
+    model_ =
+        begin_model(options_, schema_, seed, targets_.fingerprint(data_.x) + extras_.first_tree);
     if (extras_.validation != nullptr) read_validation(*extras_.validation);
     if (extras_.guide != nullptr) read_guide(*extras_.guide);
     if (warm != nullptr) keep_trees(*warm);
@@ -285,27 +264,6 @@ inline Model fit(const Options& options, const Dataset& data, const FitExtras& e
   detail::require(extras.guide != nullptr || options.guide_mode == GuideMode::features,
                   "guide_mode applies only with a guide");
   return detail::TableFit(options, data, extras).run();
-}
-
-/// One forest of the trees of several, in order. All else is taken from the first.
-inline Model merge(const std::vector<Model>& forests) {
-  detail::require(!forests.empty(), "there are no forests to merge");
-  ModelParts parts = forests[0].parts();
-  parts.trees.clear();
-  for (const Model& forest : forests) {
-    detail::check_same_schema(*parts.schema, forest.schema(), "a forest to merge");
-    const Provenance& origin = forest.provenance();
-    detail::require(origin.learner == parts.provenance.learner &&
-                        (origin.learner == "random_forest" || origin.learner == "extra_trees"),
-                    "only random_forest models, or extra_trees models, can be merged");
-    if (origin.fingerprint != parts.provenance.fingerprint ||
-        origin.seed != parts.provenance.seed) {
-      parts.provenance.fingerprint = 0;
-    }
-    parts.trees.insert(parts.trees.end(), forest.parts().trees.begin(), forest.parts().trees.end());
-  }
-  parts.provenance.options["n_estimators"] = detail::concat(parts.trees.size());
-  return Model(std::move(parts));
 }
 
 }  // namespace stillwood

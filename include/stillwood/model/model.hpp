@@ -33,7 +33,7 @@ struct Provenance {
   TextMap tuned;        ///< What each "auto" became.
   TextMap notes;        ///< Free for the program that saves the model.
   std::uint64_t seed = 0;
-  std::uint64_t fingerprint = 0;  ///< A hash of the training targets and weights.
+  std::uint64_t fingerprint = 0;  ///< A hash of the training data, plus the first tree's index.
   Impurity impurity = Impurity::gini;
 };
 

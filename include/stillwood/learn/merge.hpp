@@ -1,0 +1,62 @@
+// Putting together trees that were grown apart.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/error.hpp"
+#include "stillwood/model/model.hpp"
+
+namespace stillwood {
+namespace detail {
+
+/// Refuses a model whose trees could not be read as trees of `schema`, which may list more
+/// categories after the model's own.
+inline void check_same_features(const Schema& schema, const Schema& other, const char* name) {
+  require(other.features.size() == schema.features.size(), name, " has ", other.features.size(),
+          " features, not ", schema.features.size());
+  for (std::size_t f = 0; f < schema.features.size(); ++f) {
+    const auto& known = other.features[f].categories;
+    const auto& all = schema.features[f].categories;
+    require(other.features[f].categorical == schema.features[f].categorical &&
+                known.size() <= all.size() && std::equal(known.begin(), known.end(), all.begin()),
+            name, " differs in the categories of feature ", schema.name_of(f));
+  }
+  require(other.feature_names.empty() || schema.feature_names.empty() ||
+              other.feature_names == schema.feature_names,
+          name, " has other feature names");
+}
+
+inline void check_same_schema(const Schema& schema, const Schema& other, const char* name) {
+  check_same_features(schema, other, name);
+  require(other.shape() == schema.shape() && other.classes == schema.classes, name,
+          " has other classes or outputs");
+}
+
+}  // namespace detail
+
+/// One forest of the trees of several, in order. All else is taken from the first.
+inline Model merge(const std::vector<Model>& forests) {
+  detail::require(!forests.empty(), "there are no forests to merge");
+  ModelParts parts = forests[0].parts();
+  parts.trees.clear();
+  for (const Model& forest : forests) {
+    detail::check_same_schema(*parts.schema, forest.schema(), "a forest to merge");
+    const Provenance& origin = forest.provenance();
+    detail::require(origin.learner == parts.provenance.learner &&
+                        (origin.learner == "random_forest" || origin.learner == "extra_trees"),
+                    "only random_forest models, or extra_trees models, can be merged");
+    // Out-of-bag rows can be drawn again only for the shares of one forest, in their order.
+    if (origin.fingerprint != parts.provenance.fingerprint + parts.trees.size() ||
+        origin.seed != parts.provenance.seed) {
+      parts.provenance.fingerprint = 0;
+    }
+    parts.trees.insert(parts.trees.end(), forest.parts().trees.begin(), forest.parts().trees.end());
+  }
+  parts.provenance.options["n_estimators"] = detail::concat(parts.trees.size());
+  return Model(std::move(parts));
+}
+
+}  // namespace stillwood
