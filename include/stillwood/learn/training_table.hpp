@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -196,7 +197,7 @@ class TrainingTable {
     // A few such categories still tell something, and the search shrinks them as they deserve.
     const auto n_single = profile.n_categories - static_cast<std::size_t>(std::count(
                                                      recurring.begin(), recurring.end(), true));
-    if (2 * n_single <= sample.rows.size()) recurring = seen;
+    if (2 * n_single <= sample.rows.size()) recurring = std::move(seen);
   }
 
   Columns columns_;

@@ -168,7 +168,7 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
       if (ends_at(id)) {
         text += ": " + outcome(id);
       } else {
-        text += "\n";
+        text += '\n';
         stack.push_back({id, true});
         stack.push_back({id, false});
       }
