@@ -124,12 +124,14 @@ class TableEstimator(Estimator):
 
     def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
         coder = TableCoder(model.n_features, model.feature_names, model.categorical)
+        categorical = np.isin(np.arange(model.n_features), list(coder.categories))
         levels = model.noise_levels or [0.0]
         state = super()._fitted_state(model, classes) | {
             "_coder": coder,
             "n_features_in_": model.n_features,
             "n_outputs_": model.width if classes is None else 1,
             "categories_": coder.categories,
+            "is_categorical_": categorical if categorical.any() else None,
             "noise_level_": levels[0] if len(levels) == 1 else np.array(levels),
         }
         if coder.names:

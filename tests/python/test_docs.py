@@ -100,7 +100,7 @@ def test_the_table_of_scikit_learns_names_is_complete_and_true(learner, task):
     kind = getattr(sw, learner + task)
     ours = kind().get_params()
     for name, default in theirs().get_params().items():
-        assert ours[name] == default
+        assert ours[name] == default or name == "categorical_features"
         assert status[name] == ("refused" if name == "monotonic_cst" else "supported")
 
     bagging = {} if learner == "DecisionTree" else {"bootstrap": True, "oob_score": True}

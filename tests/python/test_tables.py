@@ -60,6 +60,7 @@ def test_categorical_features_can_be_a_mask_indices_or_names(chosen):
     y = [0, 1, 0, 1] * 3
     stump = sw.DecisionTreeClassifier(max_depth=1, categorical_features=chosen).fit(X, y)
     assert stump.categories_ == {1: ["10", "20", "30", "40"]}
+    assert stump.is_categorical_.tolist() == [False, True]
     assert stump.score(X.astype(float), y) == 1
 
 
