@@ -229,7 +229,8 @@ inline void set_option(Options& options, std::string_view name, std::string_view
     if (entry.name != name || !entry.applies) return;
     auto trial = field;  // A refused text leaves the option as it was.
     if (!detail::read_option(text, trial)) fail_option(entry, text);
-    found = detail::read_option(text, field);
+    std::swap(field, trial);
+    found = true;
   });
   if (!found) detail::fail_unknown_option(options, name);
 }
