@@ -4,8 +4,8 @@
 #include <string>
 
 #include "convert.hpp"
-#include "stillwood/learn/feature_curve.hpp"
-#include "stillwood/learn/out_of_bag.hpp"
+#include "stillwood/inspect/feature_curve.hpp"
+#include "stillwood/inspect/out_of_bag.hpp"
 
 namespace stillwood::python {
 namespace {

@@ -2,9 +2,9 @@
 #include <string>
 
 #include "convert.hpp"
-#include "stillwood/learn/pruning.hpp"
-#include "stillwood/model/export_text.hpp"
-#include "stillwood/model/importances.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_text.hpp"
+#include "stillwood/inspect/importances.hpp"
 
 namespace stillwood::python {
 namespace {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "stillwood/learn/option_text.hpp"
-#include "stillwood/model/series_text.hpp"
+#include "stillwood/inspect/series_importances.hpp"
+#include "stillwood/inspect/series_text.hpp"
+#include "stillwood/options/option_text.hpp"
 #include "stillwood/predict/series.hpp"
-#include "stillwood/predict/series_importances.hpp"
 
 namespace stillwood::python {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "convert.hpp"
-#include "stillwood/series/pattern.hpp"
+#include "stillwood/signal/pattern.hpp"
 
 namespace stillwood::python {
 

@@ -13,8 +13,8 @@
 #include "stillwood/core/span.hpp"
 #include "stillwood/core/table.hpp"
 #include "stillwood/learn/dataset.hpp"
-#include "stillwood/learn/options.hpp"
 #include "stillwood/model/model.hpp"
+#include "stillwood/options/options.hpp"
 #include "stillwood/predict/predict.hpp"
 #include "stillwood/stillwood.h"
 

@@ -1,8 +1,8 @@
 #include "stillwood/learn/fit.hpp"
 
 #include "bridge.hpp"
-#include "stillwood/learn/feature_curve.hpp"
-#include "stillwood/learn/out_of_bag.hpp"
+#include "stillwood/inspect/feature_curve.hpp"
+#include "stillwood/inspect/out_of_bag.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;

@@ -1,7 +1,7 @@
 #include "bridge.hpp"
-#include "stillwood/learn/pruning.hpp"
-#include "stillwood/model/export_text.hpp"
-#include "stillwood/model/importances.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_text.hpp"
+#include "stillwood/inspect/importances.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;

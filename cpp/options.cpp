@@ -1,5 +1,5 @@
 #include "bridge.hpp"
-#include "stillwood/learn/option_table.hpp"
+#include "stillwood/options/option_table.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;

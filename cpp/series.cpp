@@ -1,9 +1,9 @@
 #include "stillwood/predict/series.hpp"
 
 #include "series_bridge.hpp"
-#include "stillwood/learn/option_text.hpp"
-#include "stillwood/model/series_text.hpp"
-#include "stillwood/predict/series_importances.hpp"
+#include "stillwood/inspect/series_importances.hpp"
+#include "stillwood/inspect/series_text.hpp"
+#include "stillwood/options/option_text.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;

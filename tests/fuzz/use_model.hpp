@@ -11,12 +11,12 @@
 #include <string_view>
 #include <vector>
 
-#include "stillwood/learn/pruning.hpp"
-#include "stillwood/model/export_text.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_text.hpp"
+#include "stillwood/inspect/importances.hpp"
+#include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/model/format.hpp"
-#include "stillwood/model/importances.hpp"
 #include "stillwood/predict/series.hpp"
-#include "stillwood/predict/series_importances.hpp"
 
 namespace fuzz {
 

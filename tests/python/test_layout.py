@@ -9,14 +9,29 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "include" / "stillwood"
-LAYERS = ["core", "simd", "series", "model", "predict", "split", "learn", "variance"]
+LAYERS = [
+    "core",
+    "simd",
+    "signal",
+    "model",
+    "predict",
+    "split",
+    "options",
+    "grow",
+    "tune",
+    "learn",
+    "inspect",
+    "variance",
+]
 
 
 def test_a_folder_includes_only_those_above_it():
     folders = {path.name for path in HEADERS.iterdir() if path.is_dir()}
     assert folders <= {*LAYERS, "c"}
     for rank, layer in enumerate(LAYERS):
-        for path in (HEADERS / layer).glob("*"):
+        for path in (HEADERS / layer).rglob("*.*"):
+            if path == HEADERS / "learn" / "fit_series.hpp":  # An entry point, as stillwood.hpp is.
+                continue
             included = set(re.findall(r'"stillwood/(\w+)/', path.read_text()))
             assert included <= set(LAYERS[: rank + 1]), path
 

@@ -10,18 +10,9 @@
 
 #include "stillwood/core/batches.hpp"
 #include "stillwood/core/math.hpp"
+#include "stillwood/core/scratch.hpp"
 
 namespace stillwood::detail {
-
-/// Makes room for `size` items. Scratch space never shrinks, so this is cheap to call per node.
-template <class T>
-T* room(std::vector<T>& scratch, std::size_t size) {
-  if (scratch.size() < size) {
-    scratch = std::vector<T>();  // Let go first, and copy nothing.
-    scratch.resize(size);
-  }
-  return scratch.data();
-}
 
 /// Sorts positions by a 32-bit key. An item is `key << 32 | position`.
 class KeySorter {

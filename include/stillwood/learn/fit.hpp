@@ -9,15 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "stillwood/grow/ensemble.hpp"
 #include "stillwood/learn/dataset.hpp"
-#include "stillwood/learn/ensemble.hpp"
 #include "stillwood/learn/merge.hpp"
-#include "stillwood/learn/option_table.hpp"
-#include "stillwood/learn/pruning_choice.hpp"
-#include "stillwood/learn/robust_scales.hpp"
-#include "stillwood/learn/softness_choice.hpp"
-#include "stillwood/learn/training_table.hpp"
+#include "stillwood/learn/table/robust_scales.hpp"
+#include "stillwood/learn/table/training_table.hpp"
 #include "stillwood/learn/training_targets.hpp"
+#include "stillwood/options/option_table.hpp"
+#include "stillwood/tune/pruning_choice.hpp"
+#include "stillwood/tune/softness_choice.hpp"
 
 namespace stillwood {
 

@@ -12,21 +12,10 @@
 #include "stillwood/core/error.hpp"
 #include "stillwood/core/limits.hpp"
 #include "stillwood/learn/dataset.hpp"
-#include "stillwood/learn/options.hpp"
+#include "stillwood/options/options.hpp"
 #include "stillwood/split/sample.hpp"
 
 namespace stillwood::detail {
-
-/// Weights that give each class the same total, by class; 0 for a class with no rows.
-inline std::vector<double> balancing_weights(const Sample& sample) {
-  std::vector<double> totals(sample.shape.width);
-  for (const Row& row : sample.rows) totals[row.label] += sample.weight_of(row);
-  const auto n_present =
-      std::count_if(totals.begin(), totals.end(), [](double t) { return t > 0; });
-  const double share = sample.weight_of(sample.rows) / static_cast<double>(n_present);
-  for (double& total : totals) total = total > 0 ? std::min(share / total, largest) : 0;
-  return totals;
-}
 
 class TrainingTargets {
  public:

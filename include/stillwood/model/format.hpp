@@ -1,55 +1,22 @@
-// The model file: a header, tagged sections and a checksum. See docs/file-format.md.
+// Saving and loading a model. See docs/file-format.md.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "stillwood/core/file.hpp"
-#include "stillwood/model/bytes.hpp"
 #include "stillwood/model/model.hpp"
+#include "stillwood/model/schema_format.hpp"
 #include "stillwood/model/series_format.hpp"
 #include "stillwood/model/tree_format.hpp"
 
 namespace stillwood {
 
-inline constexpr std::uint32_t format_version = 1;
-
 namespace detail {
-
-inline constexpr std::string_view file_magic{"\x89SWOOD\r\n", 8};
-
-inline void write_schema(ByteWriter& out, const Schema& schema) {
-  out.count(static_cast<unsigned>(schema.task));
-  out.count(schema.n_outputs);
-  out.texts(schema.classes);
-  out.texts(schema.feature_names);
-  out.count(schema.features.size());
-  for (const Feature& feature : schema.features) {
-    out.count(feature.categorical ? 1 : 0);
-    out.texts(feature.categories);
-    out.real(feature.centre);
-    out.real(feature.scale);
-  }
-}
-
-inline Schema read_schema(ByteReader& in) {
-  Schema schema;
-  schema.task = in.choice(Task::regression);
-  schema.n_outputs = in.count(limits::outputs);
-  schema.classes = in.texts();
-  schema.feature_names = in.texts();
-  schema.features.resize(in.length(18));
-  for (Feature& feature : schema.features) {
-    feature = {in.count(1) == 1, in.texts(), in.real(), in.real()};
-  }
-  validate(schema);
-  return schema;
-}
 
 inline void write_provenance(ByteWriter& out, const Provenance& provenance) {
   out.text(provenance.learner);
@@ -80,59 +47,6 @@ inline Provenance read_provenance(ByteReader& in) {
   return provenance;
 }
 
-template <class Write>
-void write_section(ByteWriter& file, std::string_view tag, Write write) {
-  ByteWriter section;
-  write(section);
-  file.raw(tag);
-  file.fixed(section.bytes().size(), 8);
-  file.raw(section.bytes());
-}
-
-/// The sections of a file whose header and checksum are in order.
-class Sections {
- public:
-  explicit Sections(std::string_view bytes) {
-    require_valid(bytes.substr(0, file_magic.size()) == file_magic,
-                  "it does not start as a Stillwood model file does");
-    ByteReader header(bytes.substr(file_magic.size()));
-    const std::uint64_t version = header.fixed(4);
-    if (version != format_version) {
-      reject_model(concat("its format version is ", version, ", and this release reads version ",
-                          format_version, "; a newer Stillwood may read it"));
-    }
-    header.raw(4);  // There is room for a checksum.
-    const std::string_view body = bytes.substr(0, bytes.size() - 4);
-    require_valid(ByteReader(bytes.substr(body.size())).fixed(4) == crc32(body),
-                  "its checksum is wrong, so it is damaged or cut short");
-    for (ByteReader in(body.substr(file_magic.size() + 4)); !in.at_end();) {
-      const std::string_view tag = in.raw(4);
-      require_valid(unread_.emplace(tag, in.raw(in.fixed(8))).second, "a section occurs twice");
-    }
-  }
-
-  bool has(std::string_view tag) const { return unread_.count(tag) != 0; }
-
-  template <class Read>
-  void read(std::string_view tag, Read read) {
-    if (!has(tag)) reject_model(concat("it lacks the section ", tag));
-    ByteReader in(unread_.extract(tag).mapped());
-    read(in);
-    require_valid(in.at_end(), "a section is longer than its contents");
-  }
-
-  /// A reader may skip an unknown section only if its tag starts with a small letter.
-  void require_rest_skippable() const {
-    for (const auto& section : unread_) {
-      require_valid(section.first[0] >= 'a' && section.first[0] <= 'z',
-                    "it has a required section that only a newer Stillwood knows");
-    }
-  }
-
- private:
-  std::map<std::string_view, std::string_view> unread_;
-};
-
 }  // namespace detail
 
 inline std::string to_bytes(const Model& model) {
@@ -141,7 +55,7 @@ inline std::string to_bytes(const Model& model) {
   ByteWriter file;
   file.raw(detail::file_magic);
   file.fixed(format_version, 4);
-  write_section(file, "SCHM", [&](ByteWriter& out) { write_schema(out, model.schema()); });
+  write_schema_sections(file, model.schema());
   write_section(file, "TREE", [&](ByteWriter& out) {
     out.count(model.n_trees());
     for (const auto& tree : parts.trees) write_tree(out, *tree);
@@ -166,9 +80,7 @@ inline Model from_bytes(std::string_view bytes) {
   using detail::ByteReader;
   detail::Sections sections(bytes);
   ModelParts parts;
-  sections.read("SCHM", [&](ByteReader& in) {
-    parts.schema = std::make_shared<const Schema>(read_schema(in));
-  });
+  parts.schema = std::make_shared<const Schema>(read_schema_sections(sections));
   sections.read("TREE", [&](ByteReader& in) {
     detail::TreeReader reader(parts.schema->shape());
     for (std::size_t left = in.count(limits::trees); left > 0; --left) {

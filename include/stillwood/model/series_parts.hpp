@@ -10,9 +10,9 @@
 
 #include "stillwood/core/error.hpp"
 #include "stillwood/model/schema.hpp"
-#include "stillwood/series/pattern.hpp"
-#include "stillwood/series/signal.hpp"
-#include "stillwood/series/test_pool.hpp"
+#include "stillwood/signal/pattern.hpp"
+#include "stillwood/signal/signal.hpp"
+#include "stillwood/signal/test_pool.hpp"
 
 namespace stillwood {
 

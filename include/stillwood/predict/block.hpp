@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "stillwood/core/math.hpp"
-#include "stillwood/core/sort.hpp"
+#include "stillwood/core/scratch.hpp"
 #include "stillwood/core/table.hpp"
 #include "stillwood/model/model.hpp"
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "stillwood/core/batches.hpp"
-#include "stillwood/core/sort.hpp"
+#include "stillwood/core/scratch.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/predict/block.hpp"
 

@@ -8,8 +8,8 @@
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/predict/predictor.hpp"
-#include "stillwood/series/pattern.hpp"
-#include "stillwood/series/signal.hpp"
+#include "stillwood/signal/pattern.hpp"
+#include "stillwood/signal/signal.hpp"
 
 namespace stillwood::detail {
 

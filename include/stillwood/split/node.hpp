@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "stillwood/core/math.hpp"
-#include "stillwood/core/sort.hpp"
+#include "stillwood/core/scratch.hpp"
 #include "stillwood/simd/lanes.hpp"
 #include "stillwood/split/sample.hpp"
 

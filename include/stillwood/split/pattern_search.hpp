@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "stillwood/model/series_parts.hpp"
-#include "stillwood/series/pattern.hpp"
+#include "stillwood/signal/pattern.hpp"
 #include "stillwood/split/splitter.hpp"
 #include "stillwood/split/threshold_search.hpp"
 

@@ -1,0 +1,96 @@
+// One tree from one sample, with everything that the options add to plain growth: the global
+// bootstraps, and pruning at a given price.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "stillwood/grow/global_bootstrap.hpp"
+#include "stillwood/grow/grower.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/grow/sample_drawer.hpp"
+#include "stillwood/grow/settings.hpp"
+
+namespace stillwood::detail {
+
+/// One per thread.
+class TreeLearner {
+ public:
+  /// Fractional size limits are shares of `whole`.
+  TreeLearner(const Options& options, const Sample& whole, const SplitterFactory& splitters,
+              Monitor& monitor)
+      : options_(options),
+        monitor_(monitor),
+        splitter_(splitters(monitor)),
+        grower_(whole.shape, stop_rules(options, whole), *splitter_, monitor) {}
+
+  /// Reorders the sample's rows. `pruning="auto"` is left to the caller.
+  Tree learn(Sample& sample, std::uint64_t key, const Guide* guide) {
+    Tree tree = grow(sample, key, guide);
+    if (options_.pruning && options_.pruning->value) {
+      return Pruner::by_information(tree).prune(*options_.pruning->value);
+    }
+    if (options_.ccp_alpha > 0) {
+      return Pruner::by_cost_complexity(tree, impurity_of(options_.criterion))
+          .prune(options_.ccp_alpha);
+    }
+    return tree;
+  }
+
+  Splitter& splitter() { return *splitter_; }
+
+ private:
+  Tree grow(Sample& sample, std::uint64_t key, const Guide* guide) {
+    const bool vote_structure = options_.feature_choice == FeatureChoice::global_bootstrap;
+    const bool average_thresholds = options_.threshold == ThresholdRule::global_bootstrap;
+    if (!vote_structure && !average_thresholds) return grower_.grow(sample, key, guide);
+
+    const Sample whole = sample;
+    const Options bagging(Learner::random_forest, options_.task);
+    SampleDrawer drawer(bagging, whole);
+    const auto grow_bootstrap = [&](Stream stream, std::size_t b, const Guide* by) {
+      monitor_.poll();
+      const std::uint64_t bootstrap_key = derive(derive(key, stream), b);
+      return grower_.grow(drawer.draw(bootstrap_key), bootstrap_key, by);
+    };
+    Guide structure;
+    if (vote_structure) {
+      std::vector<Tree> trees;
+      trees.reserve(options_.n_bootstraps);
+      for (std::size_t b = 0; b < options_.n_bootstraps; ++b) {
+        trees.push_back(grow_bootstrap(Stream::structure, b, nullptr));
+      }
+      structure = most_frequent_structure(trees);
+      guide = &structure;
+    }
+    Tree base = grower_.grow(sample, key, guide);
+    if (!average_thresholds) return base;
+    ThresholdMeans means(base);
+    for (std::size_t b = 0; b < options_.n_bootstraps; ++b) {
+      means.add(grow_bootstrap(Stream::bootstraps, b, &means.guide()));
+    }
+    const Guide averaged = means.averaged();
+    sample.rows = whole.rows;
+    return grower_.grow(sample, key, &averaged);
+  }
+
+  const Options& options_;
+  Monitor& monitor_;
+  std::unique_ptr<Splitter> splitter_;
+  Grower grower_;
+};
+
+/// The leaf of a row whose features are `value_of(feature)`. For trees without oblique tests.
+template <class ValueOf>
+std::size_t route(const Tree& tree, ValueOf value_of) {
+  NodeRef node = tree.root();
+  while (!is_leaf(node)) {
+    const Test& test = tree.tests()[test_index(node)];
+    node = test.child[tree.sends_right(test, value_of(tree.feature_of(test))) ? 1 : 0];
+  }
+  return leaf_index(node);
+}
+
+}  // namespace stillwood::detail

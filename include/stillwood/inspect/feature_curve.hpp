@@ -1,0 +1,60 @@
+// The score of every threshold on one feature, as the root of a tree sees it.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "stillwood/grow/settings.hpp"
+#include "stillwood/learn/table/training_table.hpp"
+#include "stillwood/learn/training_targets.hpp"
+#include "stillwood/options/option_table.hpp"
+#include "stillwood/split/threshold_search.hpp"
+
+namespace stillwood {
+
+struct FeatureCurve {
+  std::vector<double> thresholds;
+  std::vector<double> scores;
+};
+
+/// The curve under the options' criterion and size limits, with missing values sent right. It is
+/// empty if the feature cannot split the rows.
+inline FeatureCurve score_curve(const Options& options, const Dataset& data, std::size_t feature) {
+  using namespace detail;
+  validate(options);
+  check_data_kind(options, false);
+  check_description(data);
+  require(feature < data.x.columns(), "feature ", feature, " is out of range: X has ",
+          data.x.columns());
+  require(data.categorical.count(feature) == 0, "feature ", feature,
+          " is categorical, and has no thresholds");
+  const TrainingTargets targets(data, data.x.rows(), data.x.columns(), options.task,
+                                options.class_weight);
+  Sample sample = targets.sample();
+  for (const Row& row : sample.rows) {
+    require(!std::isinf(data.x(row.index, feature)), "X holds infinity at row ", row.index,
+            ", column ", feature);
+  }
+  const StopRules rules = stop_rules(options, sample);
+  OpenNode node;
+  if (!node.open(sample, sample.rows,
+                 {rules.min_leaf_rows, rules.min_leaf_share * sample.weight_of(sample.rows)})) {
+    return {};
+  }
+  Monitor monitor;
+  ThresholdSearch search(split_options(options, 1), monitor);
+  search.start(node);
+  const auto value_at = [&](std::size_t i) { return data.x(node.rows[i].index, feature); };
+  if (search.offer_values(value_at) == no_score) return {};
+  const double unit =
+      search.scorer().unit() * static_cast<double>(node.has_classes() ? 1 : node.n_sums);
+  FeatureCurve curve;
+  for (const auto& point : search.points(value_at)) {
+    curve.thresholds.push_back(search.threshold_at(point, value_at));
+    curve.scores.push_back(std::ldexp(point.score / unit, -2 * node.target_exponent()));
+  }
+  return curve;
+}
+
+}  // namespace stillwood

@@ -1,0 +1,174 @@
+// Judging a forest by the rows that each tree did not draw. The draws are not stored: they are made
+// again from the model's seed, so these functions take the data that the forest was fitted to.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/grow/sample_drawer.hpp"
+#include "stillwood/learn/training_targets.hpp"
+#include "stillwood/options/option_table.hpp"
+#include "stillwood/predict/predict.hpp"
+
+namespace stillwood {
+namespace detail {
+
+class Bags {
+ public:
+  Bags(const Model& model, const Dataset& data, const Crew& crew)
+      : options_(options_of(model)),
+        targets_(with_classes(data, model), data.x.rows(), data.x.columns(), model.task(),
+                 options_.class_weight),
+        left_out_(model.n_trees()) {
+    validate(options_);
+    check_table(model, data.x);
+    require(options_.bootstrap, "out-of-bag estimates need bootstrap=true");
+    require(!options_.fixed_structure,
+            "out-of-bag estimates would be too good with fixed_structure, whose structure has seen "
+            "every row");
+    require(
+        targets_.fingerprint(data.x) == model.provenance().fingerprint,
+        "out-of-bag estimates need the rows, targets and weights that every tree was drawn from");
+    std::vector<bool> weighted(data.x.rows());
+    for (const Row& row : sample().rows) weighted[row.index] = true;
+    crew.for_each(model.n_trees(), [&](std::size_t t, std::size_t) {
+      left_out_[t] = weighted;
+      SampleDrawer drawer(options_, sample());
+      for (const Row& row : drawer.draw_rows(tree_key(model.provenance().seed, t)).rows) {
+        left_out_[t][row.index] = false;
+      }
+    });
+  }
+
+  const Sample& sample() const { return targets_.sample(); }
+  bool left_out(std::size_t tree, std::size_t row) const { return left_out_[tree][row]; }
+
+ private:
+  static Outcomes with_classes(Outcomes data, const Model& model) {
+    data.classes = model.schema().classes;
+    return data;
+  }
+
+  Options options_;
+  TrainingTargets targets_;
+  std::vector<std::vector<bool>> left_out_;
+};
+
+/// One tree's rise in loss when each feature is shuffled among its out-of-bag rows, by feature;
+/// empty if it has no such rows.
+inline std::vector<double> permutation_losses(const Model& model, std::size_t t, const Table& x,
+                                              const Bags& bags, Monitor& monitor) {
+  const Sample& sample = bags.sample();
+  std::vector<Row> rows;
+  for (const Row& row : sample.rows) {
+    if (bags.left_out(t, row.index)) rows.push_back(row);
+  }
+  if (rows.empty()) return {};
+  Random random(derive(tree_key(model.provenance().seed, t), Stream::bootstraps));
+  random.shuffle_front(rows, rows.size());
+  const Tree& tree = model.tree(t);
+  std::vector<bool> used(model.n_features());
+  for (const Test& test : tree.tests()) used[tree.feature_of(test)] = true;
+
+  std::vector<double> rises(model.n_features());
+  const double total = sample.weight_of(rows);
+  const std::size_t n_blocks = 1 + rows.size() / 4096;
+  Block block;
+  CrispWalker walker;
+  for (std::size_t b = 0; b < n_blocks; ++b) {
+    const Row* const part = rows.data() + rows.size() * b / n_blocks;
+    const std::size_t size = rows.size() * (b + 1) / n_blocks - rows.size() * b / n_blocks;
+    block.load_rows(model, x, size, [&](std::size_t i) { return part[i].index; });
+    const auto loss = [&] {
+      const NodeRef* const reached = walker.leaves(tree, block);
+      double sum = 0;
+      for (std::size_t i = 0; i < size; ++i) {
+        const Leaf& leaf = tree.leaves()[leaf_index(reached[i])];
+        double error = model.task() == Task::classification && tree.class_of(leaf) != part[i].label;
+        for (std::size_t s = 0; model.task() == Task::regression && s < model.width(); ++s) {
+          error += square(tree.values_of(leaf)[s] - sample.responses_of(part[i])[s]) /
+                   static_cast<double>(model.width());
+        }
+        sum += sample.weight_of(part[i]) / total * error;
+      }
+      return sum;
+    };
+    const double before = loss();
+    for (std::size_t f = 0; f < used.size(); ++f) {
+      if (!used[f]) continue;
+      monitor.poll();
+      // The rows are in random order, so each may simply take its neighbour's value.
+      for (std::size_t i = 0; i + 1 < size; ++i) std::swap(block.row(i)[f], block.row(i + 1)[f]);
+      rises[f] += loss() - before;
+      for (std::size_t i = size - 1; i > 0; --i) std::swap(block.row(i - 1)[f], block.row(i)[f]);
+    }
+  }
+  return rises;
+}
+
+}  // namespace detail
+
+/// Writes each training row's prediction by the trees that did not draw it: `model.width()` values
+/// per row. They are NaN for a row that every tree drew, or whose weight is 0.
+inline void out_of_bag_predict(const Model& model, const Dataset& data, Span<double> out,
+                               const Execution& execution = {}) {
+  const std::size_t width = model.width();
+  detail::check_room(out.size(), data.x.rows(), width);
+  detail::Monitor drawing(execution.progress);
+  const detail::Bags bags(model, data, {detail::thread_count(execution.n_jobs), drawing});
+  detail::for_each_block(model, data.x, execution,
+                         [&](detail::Predictor& predictor, std::size_t first, auto& monitor) {
+                           const std::size_t size = predictor.block.size();
+                           double* const sums = out.data() + first * width;
+                           std::fill_n(sums, size * width, 0.0);
+                           std::vector<double> n_trees(size);
+                           for (std::size_t t = 0; t < model.n_trees(); ++t) {
+                             std::vector<double>& one = predictor.values;
+                             one.assign(size * width, 0.0);
+                             predictor.add_tree(model, t, one.data(), monitor);
+                             for (std::size_t i = 0; i < size; ++i) {
+                               if (!bags.left_out(t, first + i)) continue;
+                               ++n_trees[i];
+                               for (std::size_t k = i * width; k < (i + 1) * width; ++k)
+                                 sums[k] += one[k];
+                             }
+                           }
+                           for (std::size_t i = 0; i < size; ++i) {
+                             if (n_trees[i] == 0)
+                               std::fill_n(sums + i * width, width, detail::not_a_number);
+                             if (n_trees[i] > 0)
+                               detail::finish_prediction(model, n_trees[i],
+                                                         {sums + i * width, width});
+                           }
+                         });
+}
+
+/// For each feature, how much a tree's error rate or mean squared error on its out-of-bag rows
+/// rises when the feature is shuffled among them, averaged over the trees (Breiman, 2001).
+inline std::vector<double> out_of_bag_importances(const Model& model, const Dataset& data,
+                                                  const Execution& execution = {}) {
+  detail::require(!model.is_oblique(), "out-of-bag importances need tests on single features");
+  detail::Monitor monitor(execution.progress);
+  monitor.expect(model.n_trees());
+  const detail::Crew crew{detail::thread_count(execution.n_jobs), monitor};
+  const detail::Bags bags(model, data, crew);
+  std::vector<std::vector<double>> rises(model.n_trees());
+  crew.for_each(model.n_trees(), [&](std::size_t t, std::size_t) {
+    rises[t] = detail::permutation_losses(model, t, data.x, bags, monitor);
+    monitor.advance();
+  });
+  const auto n_judged =
+      std::count_if(rises.begin(), rises.end(), [](const auto& r) { return !r.empty(); });
+  detail::require(n_judged > 0, "no tree has out-of-bag rows");
+  std::vector<double> means(model.n_features());
+  for (const std::vector<double>& tree : rises) {
+    for (std::size_t f = 0; f < tree.size(); ++f)
+      means[f] += tree[f] / static_cast<double>(n_judged);
+  }
+  monitor.finish();
+  return means;
+}
+
+}  // namespace stillwood

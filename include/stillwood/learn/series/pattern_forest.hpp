@@ -1,0 +1,98 @@
+// The pattern forest, after section 12.5 of Geurts (2002): extra-trees whose candidates are drawn
+// from one pool of random temporal tests. Each test is computed once per training series.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/fit.hpp"
+#include "stillwood/learn/series/pool_drawer.hpp"
+#include "stillwood/learn/series/training_series.hpp"
+#include "stillwood/model/renumbering.hpp"
+
+namespace stillwood::detail {
+
+/// Every test's value on every training series. It is stored by columns: a node reads a few of
+/// thousands of them, each for all its rows.
+class PoolTable {
+ public:
+  PoolTable(const TestPool& pool, const TrainingSeries& training, const Crew& crew) {
+    constexpr std::size_t batch = 8;  // The series whose values share a cache line.
+    const std::vector<Signal>& signals = training.signals();
+    const std::size_t n_rows = signals.size();
+    values_.reset(new double[n_rows * pool.size()]);  // Not filled, which could not be interrupted.
+    std::vector<PoolEvaluator> evaluators(crew.threads);
+    crew.for_each((n_rows + batch - 1) / batch, [&](std::size_t b, std::size_t worker) {
+      for (std::size_t i = b * batch; i < std::min(n_rows, (b + 1) * batch); ++i) {
+        if (signals[i].length() == 0) continue;
+        evaluators[worker].evaluate(pool, signals[i], &values_[i], n_rows, crew.monitor);
+        crew.monitor.advance();
+      }
+    });
+    columns_.table =
+        Table(values_.get(), n_rows, pool.size(), 1, static_cast<std::ptrdiff_t>(n_rows));
+    columns_.profiles.resize(pool.size());
+  }
+
+  const Columns& columns() const { return columns_; }
+
+ private:
+  std::unique_ptr<double[]> values_;
+  Columns columns_;
+};
+
+/// Among few series a wide search finds tests with wide margins, and is cheap. Among many it gains
+/// nothing, and would take most of the time.
+inline MaxFeatures candidates_for(std::size_t n_series) {
+  return std::clamp(5 / real(n_series), 0.01, 0.04);
+}
+
+inline Model fit_pattern_forest(SeriesFit& fit) {
+  const Options& options = fit.options;
+  const TrainingSeries& training = fit.training;
+  fit.monitor.expect(training.sample().rows.size() + options.n_estimators);
+  std::vector<const Signal*> signals;
+  for (const Row& row : training.sample().rows) signals.push_back(&training.signal(row));
+  const TestPool pool = PoolDrawer(std::move(signals), training.check_magnitudes(fit.monitor),
+                                   derive(fit.seed, Stream::structure))
+                            .draw(options.n_patterns, options.n_intervals, fit.crew);
+  const PoolTable table(pool, training, fit.crew);
+  SplitOptions split = split_options(options, pool.size());
+  const bool by_size = options.max_features.rule == MaxFeatures::by_size;
+  if (by_size) {
+    split.max_features =
+        candidates_per_node(candidates_for(training.sample().rows.size()), pool.size());
+  }
+  const Recipe recipe{options,
+                      [&](Monitor& monitor) {
+                        return std::make_unique<RandomSplitter>(table.columns(), split, monitor);
+                      },
+                      nullptr, fit.seed};
+  const Ensemble forest = grow_forest(recipe, training.sample(), 0, options.n_estimators, fit.crew);
+
+  const FeatureRenumbering renumbering(forest.trees);
+  SeriesParts series = training.begin_parts(SeriesKind::pool);
+  series.pool = pool.subset(renumbering.kept());
+  // A model has at least one feature, even if its trees are single leaves.
+  if (series.pool.size() == 0) series.pool.interval_tests.emplace_back();
+  // Only a forest that has met series of several lengths knows what to do with a short one.
+  for (const Motif& motif : series.pool.motifs) {
+    if (training.equal_lengths())
+      series.min_length = std::max(series.min_length, motif.frame.span());
+  }
+  Schema schema = training.targets().schema();
+  schema.features.resize(series.pool.size());
+  ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
+  for (const auto& tree : forest.trees) {
+    fit.monitor.poll();
+    model.trees.push_back(renumbering.apply(*tree, schema.shape()));
+  }
+  if (by_size) model.provenance.tuned["max_features"] = concat(split.max_features);
+  model.series = std::make_shared<const SeriesParts>(std::move(series));
+  return Model(std::move(model));
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,77 @@
+// Pattern trees (Geurts, 2002, chapter 12): the common grower and pruner over pattern tests.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "stillwood/learn/fit.hpp"
+#include "stillwood/learn/series/training_series.hpp"
+#include "stillwood/model/renumbering.hpp"
+#include "stillwood/split/pattern_search.hpp"
+
+namespace stillwood::detail {
+
+inline PiecewiseOptions piecewise_options(const Options& options) {
+  return {options.n_segments.value, options.max_segments};
+}
+
+inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe& recipe,
+                                  const PatternSplitter& splitter) {
+  constexpr std::size_t n_folds = 10;
+  if (!fit.validation) {
+    return choose_beta(tree, recipe, fit.training.folds(n_folds, fit.seed), fit.crew);
+  }
+  const PatternData data(fit.validation->signals(), fit.training.n_channels(), fit.monitor);
+  Matcher matcher;
+  return choose_beta(tree, fit.validation->sample(), [&](std::size_t row, std::size_t feature) {
+    const PatternTest& test = splitter.tests()[feature];
+    return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
+  });
+}
+
+inline Model fit_pattern_tree(SeriesFit& fit) {
+  const Options& options = fit.options;
+  const TrainingSeries& training = fit.training;
+  training.check_magnitudes(fit.monitor);
+  fit.monitor.expect(1);
+  const PatternData data(training.signals(), training.n_channels(), fit.monitor);
+  const Recipe recipe{options,
+                      [&](Monitor& monitor) {
+                        return std::make_unique<PatternSplitter>(
+                            data, piecewise_options(options), split_options(options, 1), monitor);
+                      },
+                      nullptr, fit.seed};
+  Sample sample = training.sample();
+  TreeLearner learner(options, sample, recipe.splitters, fit.monitor);
+  const auto& splitter = dynamic_cast<const PatternSplitter&>(learner.splitter());
+  auto tree = std::make_shared<const Tree>(learner.learn(sample, tree_key(fit.seed, 0), nullptr));
+  fit.monitor.advance();
+  TextMap tuned;
+  if (options.pruning && options.pruning->is_auto()) {
+    const double beta = choose_pattern_beta(fit, *tree, recipe, splitter);
+    tree = std::make_shared<const Tree>(Pruner::by_information(*tree).prune(beta));
+    tuned["pruning"] = concat(beta);
+  }
+
+  const FeatureRenumbering renumbering({tree});
+  SeriesParts series = training.begin_parts(SeriesKind::patterns);
+  for (const std::size_t feature : renumbering.kept()) {
+    const PatternTest& test = series.patterns.emplace_back(splitter.tests()[feature]);
+    // Only a tree that has met series of several lengths knows what to do with a short one.
+    if (training.equal_lengths())
+      series.min_length = std::max(series.min_length, test.pattern.length());
+  }
+  // A model has at least one feature, even if it is a single leaf.
+  if (series.patterns.empty()) series.patterns.push_back({0, Pattern::of_samples({{0.0}})});
+  Schema schema = training.targets().schema();
+  schema.features.resize(series.patterns.size());
+  ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
+  model.trees = {renumbering.apply(*tree, schema.shape())};
+  model.series = std::make_shared<const SeriesParts>(std::move(series));
+  model.provenance.tuned = std::move(tuned);
+  return Model(std::move(model));
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,169 @@
+// Drawing a pattern forest's pool of tests. No draw looks at a target. Motifs are cut from the
+// training series, and lengths are spread evenly on a logarithmic scale.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/parallel.hpp"
+#include "stillwood/core/random.hpp"
+#include "stillwood/learn/series/mixture_drawer.hpp"
+#include "stillwood/signal/test_pool.hpp"
+
+namespace stillwood::detail {
+
+class PoolDrawer {
+ public:
+  PoolDrawer(std::vector<const Signal*> signals, std::vector<double> magnitudes, std::uint64_t key)
+      : signals_(std::move(signals)), magnitudes_(std::move(magnitudes)), key_(key) {}
+
+  TestPool draw(std::size_t n_motifs, std::size_t n_intervals, const Crew& crew) const {
+    TestPool pool;
+    pool.motifs.resize(n_motifs);
+    std::vector<Cutter> cutters(crew.threads);
+    crew.for_each((n_motifs + frame_size - 1) / frame_size, [&](std::size_t f, std::size_t worker) {
+      Random random(derive(derive(key_, 0), f));
+      const Frame frame = draw_frame(f, random);
+      for (std::size_t m = f * frame_size; m < std::min(n_motifs, (f + 1) * frame_size); ++m) {
+        pool.motifs[m] = cut_motif(frame, random, cutters[worker], crew.monitor);
+      }
+    });
+    std::stable_sort(pool.motifs.begin(), pool.motifs.end(),
+                     [](const Motif& a, const Motif& b) { return a.frame.key() < b.frame.key(); });
+    for (std::size_t m = 0; m < n_motifs; ++m) {
+      pool.motif_tests.push_back({m, MotifStatistic::distance});
+      pool.motif_tests.push_back({m, MotifStatistic::matches});
+      // A position says little unless the motif is found, so few are offered.
+      if (m % 8 == 0) pool.motif_tests.push_back({m, MotifStatistic::position});
+    }
+
+    if (signals_[0]->n_channels() > 1) pool.mixtures.resize(std::min(n_mixtures, n_intervals));
+    crew.for_each(pool.mixtures.size(), [&](std::size_t i, std::size_t) {
+      Random random(derive(derive(key_, 2), i));
+      pool.mixtures[i] = draw_mixture(signals_, random);
+    });
+    Random random(derive(key_, 1));
+    for (std::size_t i = 0; pool.interval_tests.size() < n_intervals; ++i)
+      add_interval(i, random, pool);
+    pool.interval_tests.resize(n_intervals);
+    std::stable_sort(pool.interval_tests.begin(), pool.interval_tests.end(),
+                     [](const IntervalTest& a, const IntervalTest& b) {
+                       return std::tie(a.view, a.channel) < std::tie(b.view, b.channel);
+                     });
+    return pool;
+  }
+
+ private:
+  /// The motifs that share one frame, and so the cost of making its windows.
+  static constexpr std::size_t frame_size = 16;
+  static constexpr std::size_t n_mixtures = 64;
+
+  struct Cutter {
+    ViewMaker views;
+    MotifScanner scanner;
+    std::vector<float> distances;
+  };
+
+  /// From 1 up to `most`.
+  static double log_uniform(double most, Random& random) {
+    return exp(log(most) * random.uniform());
+  }
+
+  const Signal& any_series(Random& random) const {
+    return *signals_[random.below(signals_.size())];
+  }
+
+  /// Views and invariances are dealt in turn, so that even a small pool has its share of each.
+  Frame draw_frame(std::size_t index, Random& random) const {
+    constexpr View views[] = {View::values,
+                              View::difference,
+                              View::values,
+                              View::smoothed_difference,
+                              View::values,
+                              View::difference,
+                              View::absolute_difference};
+    constexpr Invariance invariances[] = {Invariance::level_and_scale, Invariance::none,
+                                          Invariance::level, Invariance::level_and_scale,
+                                          Invariance::level_and_scale};
+    const Signal& signal = any_series(random);
+    Frame frame;
+    frame.view = views[index % std::size(views)];
+    frame.invariance = invariances[index % std::size(invariances)];
+    frame.channel = random.below(signal.n_channels());
+    const std::size_t length =
+        std::max<std::size_t>(signal.length() - (frame.view == View::values ? 0 : 1), 1);
+    frame.n_points = std::min(length, 5 + random.below(16));
+    frame.width =
+        static_cast<std::size_t>(log_uniform(real(length) / real(frame.n_points), random));
+    if (frame.invariance != Invariance::level_and_scale) {
+      frame.unit = PowerOfTwo::normalising(magnitudes_[frame.channel])(1);
+    }
+    if (frame.invariance == Invariance::none && frame.view == View::values) {
+      average_segments(signal.channel(frame.channel), {&frame.centre, 1});
+    }
+    return frame;
+  }
+
+  /// A window of one series. Its radius is a low quantile of its distances to another.
+  Motif cut_motif(const Frame& frame, Random& random, Cutter& cutter, Monitor& monitor) const {
+    MotifScanner& scanner = cutter.scanner;
+    const auto open_any = [&] {
+      monitor.poll();
+      scanner.load(cutter.views.make(frame.view, any_series(random).channel(frame.channel)));
+      return scanner.set_frame(frame);
+    };
+    const std::size_t source = random.below(open_any());
+    Motif motif{frame, scanner.window(source), 0, scanner.stretch_of(source)};
+
+    open_any();
+    std::vector<float>& all = cutter.distances;
+    all.clear();
+    MotifScanner::Result result;
+    scanner.scan({&motif, 1}, &result, monitor,
+                 [&](std::size_t, std::size_t, Span<const float> some) {
+                   all.insert(all.end(), some.begin(), some.end());
+                 });
+    const double share = 0.03 * log_uniform(8, random);
+    const auto place = all.begin() + static_cast<std::ptrdiff_t>(share * real(all.size()));
+    std::nth_element(all.begin(), place, all.end());
+    motif.radius = scanner.unscaled(*place);
+    return motif;
+  }
+
+  /// Quantiles of one interval; every other one is less the interval's mean. With several channels,
+  /// half of the intervals lie on the values of mixtures.
+  void add_interval(std::size_t index, Random& random, TestPool& pool) const {
+    constexpr View views[] = {View::values, View::difference, View::smoothed_difference,
+                              View::second_difference, View::spectrum};
+    const Signal& signal = any_series(random);
+    const bool mixed = !pool.mixtures.empty() && index % 2 == 0;
+    IntervalTest test;
+    test.view = mixed ? View::values : views[index % std::size(views)];
+    test.channel = mixed ? signal.n_channels() + random.below(pool.mixtures.size())
+                         : random.below(signal.n_channels());
+    const double size = 1 / log_uniform(std::min(real(signal.length()), 512.0), random);
+    // Long intervals are costly and much alike, so there are fewer of them, with more quantiles
+    // each.
+    const auto n_quantiles = static_cast<std::size_t>(std::clamp(64 * size, 4.0, 32.0));
+    if (random.below(n_quantiles) >= 4) return;
+    // An interval that would stick out is pushed back in, or the ends would seldom be seen.
+    const double begin = std::clamp(random.uniform() - size / 2, 0.0, 1 - size);
+    test.stretch = {begin, std::min(begin + size, 1.0)};
+    for (std::size_t q = 0; q < n_quantiles; ++q) {
+      test.quantile = random.uniform();
+      test.centred = q % 2 == 1;
+      pool.interval_tests.push_back(test);
+    }
+  }
+
+  std::vector<const Signal*> signals_;
+  std::vector<double> magnitudes_;  // By channel.
+  std::uint64_t key_;
+};
+
+}  // namespace stillwood::detail

@@ -1,0 +1,111 @@
+// Leaf prototypes (Geurts, 2002, section 11.3.4). A tree over windows clusters them, and the mean
+// of a leaf's windows of its commonest class shows what the leaf stands for.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/series/training_series.hpp"
+#include "stillwood/predict/series_predictor.hpp"
+
+namespace stillwood {
+
+struct Prototype {
+  std::size_t node = 0;       ///< The leaf, in preorder.
+  std::size_t label = 0;      ///< The commonest class of its windows.
+  std::size_t n_windows = 0;  ///< Those that reach it.
+  std::size_t n_of_class = 0;
+  /// Over the windows of that class, one channel after another.
+  std::vector<double> mean;
+  std::vector<double> deviation;
+};
+
+namespace detail {
+
+/// Calls `visit(leaf, label, window)` for every window of every series.
+template <class Visit>
+void for_each_window_leaf(const Model& model, const Tree& tree, const SeriesDataset& data,
+                          Monitor& monitor, Visit visit) {
+  const SeriesParts& parts = *model.series();
+  SeriesPredictor reader;
+  Block block;
+  for (std::size_t i = 0; i < data.x.size(); ++i) {
+    const Table windows =
+        reader.windows_in(reader.load(parts, data.x[i], {"X", i}), parts.min_length);
+    for (std::size_t start = 0; start < windows.rows(); ++start) {
+      if (start % 256 == 0) monitor.poll();
+      block.load(model, windows, start, 1);
+      visit(leaf_of(tree, block.row(0)), static_cast<std::size_t>(data.labels[i]), block.row(0));
+    }
+  }
+}
+
+}  // namespace detail
+
+/// The prototypes of the `count` leaves of one tree that get the most windows of `data`, largest
+/// first. The labels index the model's classes.
+inline std::vector<Prototype> leaf_prototypes(const Model& model, const SeriesDataset& data,
+                                              std::size_t count, std::size_t tree = 0,
+                                              const Progress& progress = {}) {
+  using namespace detail;
+  const SeriesParts& parts = series_parts(model, SeriesKind::windows, "leaf_prototypes");
+  require(tree < model.n_trees(), "tree ", tree, " is out of range: the model has ",
+          model.n_trees());
+  require(data.weights.empty(), "leaf_prototypes counts windows, and takes no weights");
+  Outcomes outcomes = data;
+  outcomes.classes = model.schema().classes;
+  const TrainingTargets checked(outcomes, data.x.size(), 1, Task::classification, {});
+  Monitor monitor(progress);
+  const Tree& leaves = model.tree(tree);
+
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> counts;
+  for_each_window_leaf(
+      model, leaves, data, monitor,
+      [&](std::size_t leaf, std::size_t label, const double*) { ++counts[{leaf, label}]; });
+  std::vector<Prototype> prototypes;  // Until the end, `node` holds the index of the leaf.
+  for (const auto& [place, n] : counts) {
+    if (prototypes.empty() || prototypes.back().node != place.first) {
+      prototypes.emplace_back().node = place.first;
+    }
+    Prototype& prototype = prototypes.back();
+    prototype.n_windows += n;
+    if (n > prototype.n_of_class) prototype.label = place.second;
+    prototype.n_of_class = std::max(prototype.n_of_class, n);
+  }
+  std::stable_sort(
+      prototypes.begin(), prototypes.end(),
+      [](const Prototype& a, const Prototype& b) { return a.n_windows > b.n_windows; });
+  prototypes.resize(std::min(count, prototypes.size()));
+
+  std::vector<Prototype*> of_leaf(leaves.leaves().size());
+  std::vector<double> seen(of_leaf.size());
+  for (Prototype& prototype : prototypes) {
+    of_leaf[prototype.node] = &prototype;
+    prototype.mean = prototype.deviation = std::vector<double>(model.n_features());
+  }
+  for_each_window_leaf(
+      model, leaves, data, monitor, [&](std::size_t leaf, std::size_t label, const double* window) {
+        Prototype* const prototype = of_leaf[leaf];
+        if (prototype == nullptr || prototype->label != label) return;
+        ++seen[leaf];
+        for (std::size_t f = 0; f < model.n_features(); ++f) {  // Welford's update.
+          const std::size_t cell = f % parts.n_channels * parts.min_length + f / parts.n_channels;
+          const double step = window[f] - prototype->mean[cell];
+          prototype->mean[cell] += step / seen[leaf];
+          prototype->deviation[cell] += step * (window[f] - prototype->mean[cell]);
+        }
+      });
+  const std::vector<std::int64_t> ids = leaf_ids(leaves);
+  for (Prototype& prototype : prototypes) {
+    for (double& value : prototype.deviation) value = std::sqrt(value / real(prototype.n_of_class));
+    prototype.node = static_cast<std::size_t>(ids[prototype.node]);
+  }
+  return prototypes;
+}
+
+}  // namespace stillwood

@@ -1,0 +1,168 @@
+// The series of a fit: as the caller gives them, and checked and prepared for the learners.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/parallel.hpp"
+#include "stillwood/grow/settings.hpp"
+#include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/training_targets.hpp"
+#include "stillwood/model/series_parts.hpp"
+#include "stillwood/tune/folds.hpp"
+
+namespace stillwood {
+
+/// The samples are not copied or changed; they must outlive the call.
+struct SeriesDataset : Outcomes {
+  SeriesDataset() = default;
+  SeriesDataset(std::vector<Table> series, Span<const std::int32_t> class_labels)
+      : x(std::move(series)) {
+    labels = class_labels;
+  }
+  SeriesDataset(std::vector<Table> series, Span<const double> responses) : x(std::move(series)) {
+    targets = Table(responses.data(), responses.size(), 1);
+  }
+
+  std::vector<Table> x;                    ///< Each of shape (channels, time).
+  std::vector<std::string> channel_names;  ///< Optional.
+};
+
+namespace detail {
+
+class TrainingSeries {
+ public:
+  TrainingSeries(const Options& options, const SeriesDataset& data, Monitor& monitor)
+      : data_(data),
+        // The features are not known until the trees have been grown.
+        targets_(data, data.x.size(), limits::features, options.task, options.class_weight) {
+    parts_.n_channels = data.x[sample().rows[0].index].rows();
+    require(parts_.n_channels >= 1 && parts_.n_channels <= limits::channels, "X has ",
+            parts_.n_channels, " channels; it must have from 1 to ", limits::channels);
+    require(data.channel_names.empty() || data.channel_names.size() == parts_.n_channels,
+            "there are ", data.channel_names.size(), " channel names for ", parts_.n_channels,
+            " channels");
+    parts_.channel_names = data.channel_names;
+    parts_.resampling = {options.resample, options.resample_method};
+    load("X", monitor);
+  }
+
+  /// A validation set, read as `training` is.
+  TrainingSeries(const Options& options, const SeriesDataset& data, const TrainingSeries& training,
+                 Monitor& monitor)
+      : data_(data),
+        targets_(with_classes(data, training), data.x.size(), 1, options.task, options.class_weight,
+                 "y_val"),
+        parts_(training.parts_) {
+    load("X_val", monitor);
+  }
+
+  const TrainingTargets& targets() const { return targets_; }
+  const Sample& sample() const { return targets_.sample(); }
+  /// By row index. Those without weight are empty.
+  const std::vector<Signal>& signals() const { return signals_; }
+  const Signal& signal(const Row& row) const { return signals_[row.index]; }
+  std::size_t n_channels() const { return parts_.n_channels; }
+  std::size_t shortest() const { return signals_[shortest_].length(); }
+  SeriesName shortest_name() const { return {name_, shortest_}; }
+  bool equal_lengths() const { return equal_lengths_; }
+
+  /// How a model reads its series. The rest is the learner's to fill in.
+  SeriesParts begin_parts(SeriesKind kind) const {
+    SeriesParts parts = parts_;
+    parts.kind = kind;
+    return parts;
+  }
+
+  /// A number that a series shares with its group or, without groups, with its copies.
+  std::int64_t group_of(const Row& row) const {
+    if (!data_.groups.empty()) return data_.groups[row.index];
+    return static_cast<std::int64_t>(identities_[row.index] >> 1);
+  }
+
+  /// Folds of whole series, which keep groups and copies together.
+  Folds folds(std::size_t size, std::uint64_t seed) const {
+    std::vector<std::uint64_t> identities;
+    for (const Row& row : sample().rows) identities.push_back(identities_[row.index]);
+    return {sample(), identities, data_.groups, size, derive(seed, Stream::folds)};
+  }
+
+  /// Each channel's largest magnitude. Refuses a channel so faint that its squares would vanish.
+  std::vector<double> check_magnitudes(Monitor& monitor) const {
+    std::vector<double> magnitudes(n_channels());
+    for (std::size_t c = 0; c < n_channels(); ++c) {
+      double& most = magnitudes[c];
+      for (const Row& row : sample().rows) {
+        monitor.poll_after(signal(row).length());
+        for (const double value : signal(row).channel(c)) most = std::max(most, std::abs(value));
+      }
+      require(most == 0 || most >= 1 / limits::sample, "no value in channel ", c, " of X passes ",
+              most, " in magnitude; rescale it to at least 1e-100, or its distances underflow");
+    }
+    return magnitudes;
+  }
+
+ private:
+  static Outcomes with_classes(const Outcomes& data, const TrainingSeries& training) {
+    Outcomes outcomes = data;
+    outcomes.classes = training.targets_.schema().classes;
+    return outcomes;
+  }
+
+  void load(const char* name, Monitor& monitor) {
+    name_ = name;
+    signals_.resize(data_.x.size());
+    identities_.resize(data_.x.size());
+    std::vector<std::size_t> indices;  // In order, so that an error names the first bad series.
+    for (const Row& row : sample().rows) indices.push_back(row.index);
+    std::sort(indices.begin(), indices.end());
+    shortest_ = indices[0];
+    for (const std::size_t i : indices) {
+      monitor.poll();
+      signals_[i].load(data_.x[i], parts_.n_channels, parts_.resampling, {name, i});
+      for (const double value : signals_[i].values()) {
+        identities_[i] = derive(identities_[i], value_bits(value));
+      }
+      equal_lengths_ &= signals_[i].length() == shortest();
+      if (signals_[i].length() < shortest()) shortest_ = i;
+    }
+  }
+
+  const SeriesDataset& data_;
+  TrainingTargets targets_;
+  SeriesParts parts_;
+  const char* name_ = nullptr;
+  std::vector<Signal> signals_;
+  std::vector<std::uint64_t> identities_;
+  std::size_t shortest_ = 0;
+  bool equal_lengths_ = true;
+};
+
+/// What every learner of series starts from.
+struct SeriesFit {
+  SeriesFit(const Options& given, const SeriesDataset& data, const SeriesDataset* held_out,
+            const Progress& progress)
+      : options(given),
+        monitor(progress),
+        crew{thread_count(given.n_jobs), monitor},
+        seed(resolve_seed(given)),
+        training(given, data, monitor) {
+    if (held_out != nullptr) validation.emplace(given, *held_out, training, monitor);
+  }
+
+  const Options& options;
+  Monitor monitor;
+  Crew crew;
+  std::uint64_t seed;
+  TrainingSeries training;
+  std::optional<TrainingSeries> validation;
+};
+
+}  // namespace detail
+}  // namespace stillwood
