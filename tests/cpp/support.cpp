@@ -50,6 +50,40 @@ Options Problem::options(const char* learner, const TextMap& texts) const {
   return options;
 }
 
+Steps::Steps(std::uint64_t seed, double height) : samples(std::size_t{24} * 2 * 50) {
+  detail::Random random(seed);
+  for (double& value : samples) value = random.normal();
+  for (std::size_t i = 0; i < 24; ++i) {
+    double* const first = &samples[i * 100];
+    labels.push_back(static_cast<std::int32_t>(i % 2));
+    targets.push_back(labels.back() + first[0]);
+    for (std::size_t t = 10; t < 25; ++t) first[50 + t] += height * labels.back();
+    series.emplace_back(first, 2, 27 + i, 50, 1);
+  }
+}
+
+SeriesDataset Steps::data(bool classes) const {
+  return classes ? SeriesDataset(series, labels) : SeriesDataset(series, targets);
+}
+
+Options small(const std::string& learner, bool classes, const TextMap& texts) {
+  Options options = make_options(learner, classes ? "classification" : "regression", texts);
+  options.random_state = 3;
+  if (options.learner == Learner::pattern_forest) {
+    options.n_estimators = 10;
+    options.n_patterns = options.n_intervals = 40;
+  }
+  if (options.learner == Learner::segment_and_combine)
+    options.estimator_options["n_estimators"] = "4";
+  return options;
+}
+
+Model fit(const Options& options, const SeriesDataset& data) { return fit_series(options, data); }
+
+std::vector<double> predict(const Model& model, const std::vector<Table>& series) {
+  return predict_series(model, series);
+}
+
 Model fit(const Options& options, const Dataset& data, const Progress& progress) {
   FitExtras extras;
   extras.progress = progress;

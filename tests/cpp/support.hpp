@@ -8,8 +8,9 @@
 
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/learn/dataset.hpp"
-#include "stillwood/learn/options.hpp"
+#include "stillwood/learn/series/training_series.hpp"
 #include "stillwood/model/model.hpp"
+#include "stillwood/options/options.hpp"
 #include "stillwood/simd/level.hpp"
 
 namespace support {
@@ -32,6 +33,28 @@ struct Problem {
   std::vector<double> weights;
   bool has_categories;
 };
+
+/// Two channels of noise, of unequal lengths. In class 1 the second has a step.
+struct Steps {
+  explicit Steps(std::uint64_t seed = 1, double height = 4);
+  Steps(const Steps&) = delete;
+  Steps& operator=(const Steps&) = delete;
+
+  stillwood::SeriesDataset data(bool classes = true) const;
+
+  std::vector<double> samples;
+  std::vector<std::int32_t> labels;
+  std::vector<double> targets;
+  std::vector<stillwood::Table> series;
+};
+
+/// Options for a quick fit to series.
+stillwood::Options small(const std::string& learner, bool classes = true,
+                         const stillwood::TextMap& texts = {});
+
+stillwood::Model fit(const stillwood::Options& options, const stillwood::SeriesDataset& data);
+std::vector<double> predict(const stillwood::Model& model,
+                            const std::vector<stillwood::Table>& series);
 
 stillwood::Model fit(const stillwood::Options& options, const stillwood::Dataset& data,
                      const stillwood::Progress& progress = {});

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "catch_shim.hpp"
-#include "stillwood/learn/option_table.hpp"
+#include "stillwood/options/option_table.hpp"
 #include "stillwood/predict/predict.hpp"
 #include "support.hpp"
 

@@ -3,10 +3,10 @@
 
 #include "../fuzz/use_model.hpp"
 #include "catch_shim.hpp"
-#include "stillwood/learn/pruning.hpp"
-#include "stillwood/model/export_text.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_text.hpp"
+#include "stillwood/inspect/importances.hpp"
 #include "stillwood/model/format.hpp"
-#include "stillwood/model/importances.hpp"
 #include "stillwood/predict/predict.hpp"
 #include "support.hpp"
 

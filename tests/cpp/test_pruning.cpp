@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "catch_shim.hpp"
-#include "stillwood/learn/folds.hpp"
-#include "stillwood/learn/pruning.hpp"
+#include "stillwood/grow/pruning.hpp"
+#include "stillwood/tune/folds.hpp"
 #include "support.hpp"
 
 using namespace stillwood;

@@ -7,39 +7,8 @@
 #include "support.hpp"
 
 using namespace stillwood;
-
-namespace {
-
-/// Two channels of noise, of unequal lengths. In class 1 the second has a step.
-struct Steps {
-  Steps() : samples(std::size_t{24} * 2 * 50) {
-    detail::Random random(1);
-    for (double& value : samples) value = random.normal();
-    for (std::size_t i = 0; i < 24; ++i) {
-      double* const first = &samples[i * 100];
-      labels.push_back(static_cast<std::int32_t>(i % 2));
-      for (std::size_t t = 10; t < 25; ++t) first[50 + t] += 4 * labels.back();
-      series.emplace_back(first, 2, 27 + i, 50, 1);
-    }
-  }
-
-  std::vector<double> samples;
-  std::vector<std::int32_t> labels;
-  std::vector<Table> series;
-};
-
-Options small(const std::string& learner) {
-  Options options = make_options(learner, "classification", {{"random_state", "3"}});
-  if (options.learner == Learner::pattern_forest) {
-    options.n_estimators = 10;
-    options.n_patterns = options.n_intervals = 40;
-  }
-  if (options.learner == Learner::segment_and_combine)
-    options.estimator_options["n_estimators"] = "4";
-  return options;
-}
-
-}  // namespace
+using support::small;
+using support::Steps;
 
 TEST_CASE("a model of series has the same bits at every level, on any threads, and from its file") {
   Options options = small(GENERATE("pattern_forest", "pattern_tree", "segment_and_combine"));

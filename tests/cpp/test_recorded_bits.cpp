@@ -1,0 +1,134 @@
+// Hashes of what fitted models predict. They hold "same seed, same bits" across compilers,
+// processors and vector paths. Record a new one only with a change that is meant to alter that
+// learner's results: a failing test prints it.
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "catch_shim.hpp"
+#include "stillwood/predict/predict.hpp"
+#include "support.hpp"
+
+using namespace stillwood;
+using support::Problem;
+
+namespace {
+
+struct Record {
+  const char* learner;
+  std::size_t n_classes;  // 0 in regression.
+  TextMap options;
+  std::uint64_t hash;
+};
+
+std::uint64_t hash_of(const std::vector<double>& values, std::uint64_t hash = 0) {
+  for (const double value : values) hash = detail::derive(hash, detail::value_bits(value));
+  return hash;
+}
+
+void check(const Record& record, std::uint64_t found) {
+  std::string what = detail::concat(record.learner, ", ", record.n_classes, " classes");
+  for (const auto& [name, text] : record.options) what += detail::concat(", ", name, "=", text);
+  INFO(what << " on " << name_of(simd_level()) << ": replace " << record.hash << "U by " << found);
+  CHECK(found == record.hash);
+}
+
+}  // namespace
+
+TEST_CASE("models of tables predict the recorded bits") {
+  const Record records[] = {
+      {"decision_tree", 3, {}, 13124420338886527811U},
+      {"decision_tree", 0, {}, 13287708698579141140U},
+      {"decision_tree",
+       2,
+       {{"criterion", "normalized_entropy"}, {"threshold", "averaged"}},
+       10285765180275916698U},
+      {"decision_tree",
+       3,
+       {{"pruning", "auto"}, {"threshold", "local_bootstrap"}},
+       18088391725171791528U},
+      {"decision_tree", 0, {{"pruning", "auto"}, {"threshold", "smoothed"}}, 9506699146824264482U},
+      {"decision_tree",
+       2,
+       {{"feature_choice", "local_bootstrap"}, {"max_depth", "3"}},
+       14594982807416362186U},
+      {"decision_tree",
+       2,
+       {{"threshold", "global_bootstrap"}, {"significance", "0.05"}},
+       11269869096180710215U},
+      {"decision_tree",
+       0,
+       {{"max_leaf_nodes", "12"}, {"growth_order", "impurity"}},
+       1997958437194551702U},
+      {"decision_tree",
+       3,
+       {{"max_leaf_nodes", "12"}, {"criterion", "kolmogorov_smirnov"}},
+       7169562287522088804U},
+      {"decision_tree", 3, {{"noise_level", "0.3"}, {"ccp_alpha", "0.005"}}, 7339537385701356640U},
+      {"decision_tree", 3, {{"noise_level", "auto"}}, 17849289476645650965U},
+      {"random_forest", 2, {}, 8015249424400059592U},
+      {"random_forest",
+       0,
+       {{"min_samples_leaf", "3"}, {"perturbation", "smearing"}},
+       12068887841179592862U},
+      {"random_forest",
+       5,
+       {{"class_weight", "balanced_subsample"}, {"voting", "hard"}},
+       17771908956820274620U},
+      {"random_forest",
+       3,
+       {{"fixed_structure", "true"}, {"perturbation", "flipping"}},
+       2774349993274462051U},
+      {"extra_trees", 3, {}, 10461244445024122647U},
+      {"extra_trees", 0, {}, 9261932488819237802U},
+      {"extra_trees", 2, {{"splitter", "gaussian"}}, 17705096037875253845U},
+      {"extra_trees", 0, {{"splitter", "gaussian"}}, 2462599688435458408U},
+      {"extra_trees",
+       3,
+       {{"criterion", "entropy"}, {"min_impurity_decrease", "0.002"}},
+       2615781269802394057U},
+      {"adaboost_m1", 3, {}, 8957301403797485303U},
+      {"soft_forest", 3, {}, 4822836662556907697U},
+      {"soft_forest", 0, {}, 2599534976290722702U},
+      {"soft_forest",
+       2,
+       {{"oblique", "true"}, {"noise_level", "0.3"}, {"min_samples_leaf", "1"}},
+       4937872894494020772U},
+      {"soft_forest",
+       0,
+       {{"oblique", "true"}, {"noise_level", "0.3"}, {"min_samples_leaf", "2"}},
+       12377997640103533004U},
+  };
+  for (const Record& record : records) {
+    support::at_each_level([&] {
+      std::uint64_t hash = 0;
+      for (const int weighting : {0, 1, 2}) {
+        const bool awkward = weighting != 1;
+        const Problem problem(11, 300, record.n_classes, awkward, weighting);
+        const Problem fresh(12, 100, record.n_classes, awkward);
+        const Options options = problem.options(record.learner, record.options);
+        hash = hash_of(predict(support::fit(options, problem.data()), fresh.table()), hash);
+      }
+      check(record, hash);
+    });
+  }
+}
+
+TEST_CASE("models of series predict the recorded bits") {
+  const Record records[] = {
+      {"pattern_tree", 2, {{"pruning", "auto"}}, 17154545090701810962U},
+      {"segment_and_combine", 2, {}, 8334847556093798150U},
+      {"pattern_forest", 2, {}, 18023596081043115377U},
+      {"pattern_forest", 0, {}, 1796622357215657694U},
+  };
+  for (const Record& record : records) {
+    const support::Steps steps(1, 0.8);
+    const support::Steps fresh(2, 0.8);
+    support::at_each_level([&] {
+      const bool classes = record.n_classes > 0;
+      const Model model = support::fit(support::small(record.learner, classes, record.options),
+                                       steps.data(classes));
+      check(record, hash_of(support::predict(model, fresh.series)));
+    });
+  }
+}
