@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "stillwood/learn/series/pattern_tree.hpp"
+#include "stillwood/learn/series/pattern_settings.hpp"
 
 namespace stillwood {
 

@@ -21,9 +21,8 @@ inline Model fit_series(const Options& options, const SeriesDataset& data,
   detail::check_data_kind(options, true);
   detail::SeriesFit fit(options, data, extras.validation, extras.progress);
   Model model = options.learner == Learner::pattern_forest ? fit_pattern_forest(fit)
-                : options.learner == Learner::pattern_tree
-                    ? fit_pattern_tree(fit)
-                    : detail::SegmentAndCombineFit(fit).run();
+                : options.learner == Learner::pattern_tree ? fit_pattern_tree(fit)
+                                                           : fit_segment_and_combine(fit);
   fit.monitor.finish();
   return model;
 }

@@ -7,29 +7,12 @@
 #include <utility>
 
 #include "stillwood/learn/fit.hpp"
+#include "stillwood/learn/series/pattern_settings.hpp"
 #include "stillwood/learn/series/training_series.hpp"
 #include "stillwood/model/renumbering.hpp"
 #include "stillwood/split/pattern_search.hpp"
 
 namespace stillwood::detail {
-
-inline PiecewiseOptions piecewise_options(const Options& options) {
-  return {options.n_segments.value, options.max_segments};
-}
-
-inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe& recipe,
-                                  const PatternSplitter& splitter) {
-  constexpr std::size_t n_folds = 10;
-  if (!fit.validation) {
-    return choose_beta(tree, recipe, fit.training.folds(n_folds, fit.seed), fit.crew);
-  }
-  const PatternData data(fit.validation->signals(), fit.training.n_channels(), fit.monitor);
-  Matcher matcher;
-  return choose_beta(tree, fit.validation->sample(), [&](std::size_t row, std::size_t feature) {
-    const PatternTest& test = splitter.tests()[feature];
-    return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
-  });
-}
 
 inline Model fit_pattern_tree(SeriesFit& fit) {
   const Options& options = fit.options;
