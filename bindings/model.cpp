@@ -68,13 +68,14 @@ py::class_<Model> bind_model(py::module_& module) {
       .def_property_readonly("n_nodes", &Model::n_nodes)
       .def_property_readonly("is_soft", &Model::is_soft)
       .def_property_readonly("is_oblique", &Model::is_oblique)
-      .def_property_readonly("hard_voting",
-                             [](const Model& m) { return m.parts().voting == Voting::hard; })
-      .def_property_readonly("tree_weights", [](const Model& m) { return m.parts().tree_weights; })
+      .def_property_readonly("hard_voting", [](const Model& m) { return m.members()[0].votes(); })
+      .def_property_readonly("tree_weights",
+                             [](const Model& m) { return m.parts().members[0].tree_weights; })
       .def_property_readonly("noise_levels", [](const Model& m) { return m.softness().levels; })
       .def_property_readonly("class_factors",
-                             [](const Model& m) { return m.softness().class_factors; })
-      .def_property_readonly("exponent", [](const Model& m) { return m.softness().exponent; })
+                             [](const Model& m) { return m.output().class_factors; })
+      .def_property_readonly("exponent",
+                             [](const Model& m) { return m.output().calibration.slope; })
       .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
       .def_property_readonly("feature_names",
                              [](const Model& m) { return m.schema().feature_names; })

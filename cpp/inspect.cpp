@@ -53,7 +53,7 @@ stillwood_status stillwood_tree_share(const stillwood_model* model, size_t tree,
   return guard([&] {
     const Model& m = model_of(model);
     check_index(tree, m.n_trees(), "tree");
-    *non_null(share, "share") = m.tree_weight(tree) / m.total_tree_weight();
+    *non_null(share, "share") = m.tree_share(tree);
   });
 }
 
@@ -61,7 +61,7 @@ stillwood_status stillwood_tree_values(const stillwood_model* model, size_t tree
                                        size_t capacity, size_t* size) {
   return guard([&] {
     const Nodes nodes = nodes_of(model, tree);
-    const size_t width = model_of(model).width();
+    const size_t width = tree_of(model, tree).shape().width;
     deliver(
         nodes.size() * width, [&](size_t i) { return nodes.value(i / width)[i % width]; }, out,
         capacity, size);

@@ -49,7 +49,7 @@ stillwood_status stillwood_model_describe(const stillwood_model* model,
                                m.n_trees(),
                                m.n_nodes(),
                                m.provenance().seed,
-                               m.softness().exponent};
+                               m.output().calibration.slope};
   });
 }
 

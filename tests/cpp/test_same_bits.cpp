@@ -81,7 +81,9 @@ TEST_CASE("one row, a batch and the plain walk agree") {
   detail::CrispWalker walker;
   const NodeRef* leaves = walker.leaves(model.tree(5), block);
   for (std::size_t i = 0; i < 300; ++i) {
-    REQUIRE(leaf_index(leaves[i]) == detail::leaf_of(model.tree(5), block.row(i)));
+    REQUIRE(leaf_index(leaves[i]) ==
+            detail::route(model.tree(5), model.schema().features,
+                          [&](std::size_t f) { return problem.table()(i, f); }));
     REQUIRE(predict(model, problem.table().slice(i, 1)) ==
             std::vector<double>(&batch[3 * i], &batch[3 * i] + 3));
   }

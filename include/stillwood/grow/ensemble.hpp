@@ -11,6 +11,7 @@
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/grow/sample_drawer.hpp"
 #include "stillwood/grow/tree_learner.hpp"
+#include "stillwood/predict/route.hpp"
 
 namespace stillwood::detail {
 
@@ -20,6 +21,7 @@ struct Recipe {
   SplitterFactory splitters;
   const Guide* guide = nullptr;
   std::uint64_t seed = 0;
+  Span<const Feature> features{};  ///< Oblique tests standardise by them.
 };
 
 struct Ensemble {
@@ -79,8 +81,9 @@ inline Ensemble grow_boosted(const Recipe& recipe, const Sample& whole, std::siz
         std::make_shared<const Tree>(learner.learn(sample, tree_key(recipe.seed, t), nullptr));
     double totals[2] = {0, 0};  // Right, wrong.
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::size_t leaf =
-          route(*tree, [&](std::size_t f) { return learner.splitter().value(rows[i].index, f); });
+      const std::size_t leaf = route(*tree, recipe.features, [&](std::size_t f) {
+        return learner.splitter().value(rows[i].index, f);
+      });
       wrong[i] = tree->class_of(tree->leaves()[leaf]) != rows[i].label;
       totals[wrong[i] ? 1 : 0] += weights[rows[i].index];
     }

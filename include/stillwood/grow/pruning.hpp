@@ -155,6 +155,7 @@ class Pruner {
 
 inline const Tree& only_tree(const Model& model, const char* purpose) {
   require(model.n_trees() == 1, purpose, " takes a single tree; this model has ", model.n_trees());
+  require(model.is_average(), purpose, " takes a single tree, not ", model.provenance().learner);
   return model.tree(0);
 }
 
@@ -177,7 +178,7 @@ inline Model prune(const Model& model, double beta) {
                   beta);
   ModelParts parts = model.parts();
   const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"));
-  parts.trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
+  parts.members[0].trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
   // A tree that was pruned harder stays so.
   Provenance& provenance = parts.provenance;
   for (TextMap* map : {&provenance.tuned, &provenance.options}) {

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "stillwood/core/distributions.hpp"
-#include "stillwood/grow/grower.hpp"
+#include "stillwood/grow/sample_policy.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/split/splitter.hpp"
 

@@ -24,7 +24,8 @@ class TreeLearner {
       : options_(options),
         monitor_(monitor),
         splitter_(splitters(monitor)),
-        grower_(whole.shape, stop_rules(options, whole), *splitter_, monitor) {}
+        policy_(stop_rules(options, whole), *splitter_, monitor),
+        grower_(whole.shape, policy_) {}
 
   /// Reorders the sample's rows. `pruning="auto"` is left to the caller.
   Tree learn(Sample& sample, std::uint64_t key, const Guide* guide) {
@@ -42,10 +43,14 @@ class TreeLearner {
   Splitter& splitter() { return *splitter_; }
 
  private:
+  Tree grow_plain(Sample& sample, std::uint64_t key, const Guide* guide) {
+    return grower_.grow(policy_.root(sample, key, guide));
+  }
+
   Tree grow(Sample& sample, std::uint64_t key, const Guide* guide) {
     const bool vote_structure = options_.feature_choice == FeatureChoice::global_bootstrap;
     const bool average_thresholds = options_.threshold == ThresholdRule::global_bootstrap;
-    if (!vote_structure && !average_thresholds) return grower_.grow(sample, key, guide);
+    if (!vote_structure && !average_thresholds) return grow_plain(sample, key, guide);
 
     const Sample whole = sample;
     const Options bagging(Learner::random_forest, options_.task);
@@ -53,7 +58,7 @@ class TreeLearner {
     const auto grow_bootstrap = [&](Stream stream, std::size_t b, const Guide* by) {
       monitor_.poll();
       const std::uint64_t bootstrap_key = derive(derive(key, stream), b);
-      return grower_.grow(drawer.draw(bootstrap_key), bootstrap_key, by);
+      return grow_plain(drawer.draw(bootstrap_key), bootstrap_key, by);
     };
     Guide structure;
     if (vote_structure) {
@@ -65,7 +70,7 @@ class TreeLearner {
       structure = most_frequent_structure(trees);
       guide = &structure;
     }
-    Tree base = grower_.grow(sample, key, guide);
+    Tree base = grow_plain(sample, key, guide);
     if (!average_thresholds) return base;
     ThresholdMeans means(base);
     for (std::size_t b = 0; b < options_.n_bootstraps; ++b) {
@@ -73,24 +78,14 @@ class TreeLearner {
     }
     const Guide averaged = means.averaged();
     sample.rows = whole.rows;
-    return grower_.grow(sample, key, &averaged);
+    return grow_plain(sample, key, &averaged);
   }
 
   const Options& options_;
   Monitor& monitor_;
   std::unique_ptr<Splitter> splitter_;
-  Grower grower_;
+  SamplePolicy policy_;
+  Grower<SamplePolicy> grower_;
 };
-
-/// The leaf of a row whose features are `value_of(feature)`. For trees without oblique tests.
-template <class ValueOf>
-std::size_t route(const Tree& tree, ValueOf value_of) {
-  NodeRef node = tree.root();
-  while (!is_leaf(node)) {
-    const Test& test = tree.tests()[test_index(node)];
-    node = test.child[tree.sends_right(test, value_of(tree.feature_of(test))) ? 1 : 0];
-  }
-  return leaf_index(node);
-}
 
 }  // namespace stillwood::detail

@@ -39,7 +39,7 @@ inline std::vector<double> feature_importances(const Model& model, const Progres
     }
     const double total = sum(gains);
     for (std::size_t f = 0; total > 0 && f < shares.size(); ++f) {
-      shares[f] += model.tree_weight(t) * (gains[f] / total);
+      shares[f] += model.tree_share(t) * (gains[f] / total);
     }
   }
   const double total = sum(shares);

@@ -118,31 +118,28 @@ inline void out_of_bag_predict(const Model& model, const Dataset& data, Span<dou
   detail::check_room(out.size(), data.x.rows(), width);
   detail::Monitor drawing(execution.progress);
   const detail::Bags bags(model, data, {detail::thread_count(execution.n_jobs), drawing});
-  detail::for_each_block(model, data.x, execution,
-                         [&](detail::Predictor& predictor, std::size_t first, auto& monitor) {
-                           const std::size_t size = predictor.block.size();
-                           double* const sums = out.data() + first * width;
-                           std::fill_n(sums, size * width, 0.0);
-                           std::vector<double> n_trees(size);
-                           for (std::size_t t = 0; t < model.n_trees(); ++t) {
-                             std::vector<double>& one = predictor.values;
-                             one.assign(size * width, 0.0);
-                             predictor.add_tree(model, t, one.data(), monitor);
-                             for (std::size_t i = 0; i < size; ++i) {
-                               if (!bags.left_out(t, first + i)) continue;
-                               ++n_trees[i];
-                               for (std::size_t k = i * width; k < (i + 1) * width; ++k)
-                                 sums[k] += one[k];
-                             }
-                           }
-                           for (std::size_t i = 0; i < size; ++i) {
-                             if (n_trees[i] == 0)
-                               std::fill_n(sums + i * width, width, detail::not_a_number);
-                             if (n_trees[i] > 0)
-                               detail::finish_prediction(model, n_trees[i],
-                                                         {sums + i * width, width});
-                           }
-                         });
+  const auto predict_block = [&](detail::Predictor& predictor, std::size_t first, auto& monitor) {
+    const std::size_t size = predictor.block.size();
+    double* const sums = out.data() + first * width;
+    std::fill_n(sums, size * width, 0.0);
+    std::vector<double> n_trees(size);
+    std::vector<double>& one = predictor.values;
+    for (std::size_t t = 0; t < model.n_trees(); ++t) {
+      one.assign(size * width, 0.0);
+      predictor.add_tree(model.members()[0], t, one.data(), monitor);
+      for (std::size_t i = 0; i < size; ++i) {
+        if (!bags.left_out(t, first + i)) continue;
+        ++n_trees[i];
+        for (std::size_t k = i * width; k < (i + 1) * width; ++k) sums[k] += one[k];
+      }
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      const Span<double> row(sums + i * width, width);
+      for (double& sum : row) sum = n_trees[i] > 0 ? sum / n_trees[i] : detail::not_a_number;
+      if (n_trees[i] > 0) detail::finish_average(model, row);
+    }
+  };
+  detail::for_each_block(model, data.x, execution, predict_block);
 }
 
 /// For each feature, how much a tree's error rate or mean squared error on its out-of-bag rows

@@ -41,9 +41,10 @@ namespace detail {
 inline ModelParts begin_model(const Options& options, Schema schema, std::uint64_t seed,
                               std::uint64_t fingerprint) {
   ModelParts parts;
-  parts.voting = options.voting;
-  parts.softness = {options.noise_level.value.value_or(0.0).values, options.soft_cutoff, 1};
-  const std::size_t n_levels = parts.softness.levels.size();
+  Member& member = parts.members.emplace_back();
+  member.aggregation = options.voting == Voting::hard ? Aggregation::vote : Aggregation::mean;
+  member.softness = {options.noise_level.value.value_or(0.0).values, options.soft_cutoff};
+  const std::size_t n_levels = member.softness.levels.size();
   require(n_levels == 1 || n_levels == schema.features.size(), "noise_level has ", n_levels,
           " values; give one, or one for each of ", schema.features.size(), " features");
   parts.schema = std::make_shared<const Schema>(std::move(schema));
@@ -94,7 +95,7 @@ class TableFit {
     if (extras_.validation != nullptr) read_validation(*extras_.validation);
     if (extras_.guide != nullptr) read_guide(*extras_.guide);
     if (warm != nullptr) keep_trees(*warm);
-    const std::size_t n_kept = model_.trees.size();
+    const std::size_t n_kept = model_.members[0].trees.size();
     const std::size_t n_new = options_.n_estimators - n_kept;
     monitor_.expect(n_new);
 
@@ -104,12 +105,13 @@ class TableFit {
     if (soft_forest) choose_tests(recipe, split);
     const Ensemble grown =
         grow_ensemble(recipe, targets_.sample(), extras_.first_tree + n_kept, n_new, crew_);
-    model_.trees.insert(model_.trees.end(), grown.trees.begin(), grown.trees.end());
-    model_.tree_weights = grown.weights;
+    model_.members[0].trees.insert(model_.members[0].trees.end(), grown.trees.begin(),
+                                   grown.trees.end());
+    model_.members[0].tree_weights = grown.weights;
     if (options_.pruning && options_.pruning->is_auto()) tune_pruning(recipe);
     if (options_.noise_level.is_auto() || wants_calibration(options_)) tune_softness(recipe);
     if (soft_forest)
-      model_.softness.class_factors = class_factors(options_.class_weight, targets_.sample());
+      model_.output.class_factors = class_factors(options_.class_weight, targets_.sample());
     monitor_.finish();
     return Model(std::move(model_));
   }
@@ -154,7 +156,7 @@ class TableFit {
     check_same_schema(schema_, warm.schema(), "with warm_start, the earlier model");
     require(warm.n_trees() <= options_.n_estimators, "n_estimators=", options_.n_estimators,
             " must be at least the ", warm.n_trees(), " trees that warm_start keeps");
-    model_.trees = warm.parts().trees;
+    model_.members[0].trees = warm.parts().members[0].trees;
     // The kept trees' noise stays in the units that it had.
     for (std::size_t f = 0; f < schema_.features.size(); ++f) {
       schema_.features[f].centre = warm.schema().features[f].centre;
@@ -178,11 +180,12 @@ class TableFit {
   }
 
   void tune_pruning(Recipe& recipe) {
-    const Tree& tree = *model_.trees[0];
-    const double beta = validation_
-                            ? choose_beta(tree, validation_->sample(), extras_.validation->x)
-                            : choose_beta(tree, recipe, folds(pruning_folds), crew_);
-    model_.trees[0] = std::make_shared<const Tree>(Pruner::by_information(tree).prune(beta));
+    const Tree& tree = *model_.members[0].trees[0];
+    const double beta =
+        validation_ ? choose_beta(tree, recipe, validation_->sample(), extras_.validation->x)
+                    : choose_beta(tree, recipe, folds(pruning_folds), crew_);
+    model_.members[0].trees[0] =
+        std::make_shared<const Tree>(Pruner::by_information(tree).prune(beta));
     model_.provenance.tuned["pruning"] = concat(beta);
     recipe.options.pruning = beta;
   }
@@ -202,7 +205,7 @@ class TableFit {
     }
     ModelParts pilot = model_;
     monitor_.expect(n_trees);
-    pilot.trees = grow_forest(recipe, targets_.sample(), 0, n_trees, crew_).trees;
+    pilot.members[0].trees = grow_forest(recipe, targets_.sample(), 0, n_trees, crew_).trees;
     Trial trial = validation_trial(std::move(pilot));
     trial.share_of_forest =
         static_cast<double>(n_trees) / static_cast<double>(options_.n_estimators);

@@ -41,7 +41,8 @@ inline void check_same_schema(const Schema& schema, const Schema& other, const c
 inline Model merge(const std::vector<Model>& forests) {
   detail::require(!forests.empty(), "there are no forests to merge");
   ModelParts parts = forests[0].parts();
-  parts.trees.clear();
+  auto& trees = parts.members[0].trees;
+  trees.clear();
   for (const Model& forest : forests) {
     detail::check_same_schema(*parts.schema, forest.schema(), "a forest to merge");
     const Provenance& origin = forest.provenance();
@@ -49,13 +50,14 @@ inline Model merge(const std::vector<Model>& forests) {
                         (origin.learner == "random_forest" || origin.learner == "extra_trees"),
                     "only random_forest models, or extra_trees models, can be merged");
     // Out-of-bag rows can be drawn again only for the shares of one forest, in their order.
-    if (origin.fingerprint != parts.provenance.fingerprint + parts.trees.size() ||
+    if (origin.fingerprint != parts.provenance.fingerprint + trees.size() ||
         origin.seed != parts.provenance.seed) {
       parts.provenance.fingerprint = 0;
     }
-    parts.trees.insert(parts.trees.end(), forest.parts().trees.begin(), forest.parts().trees.end());
+    const auto& added = forest.parts().members[0].trees;
+    trees.insert(trees.end(), added.begin(), added.end());
   }
-  parts.provenance.options["n_estimators"] = detail::concat(parts.trees.size());
+  parts.provenance.options["n_estimators"] = detail::concat(trees.size());
   return Model(std::move(parts));
 }
 

@@ -9,10 +9,10 @@
 #include <utility>
 
 #include "stillwood/core/file.hpp"
+#include "stillwood/model/member_format.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/model/schema_format.hpp"
 #include "stillwood/model/series_format.hpp"
-#include "stillwood/model/tree_format.hpp"
 
 namespace stillwood {
 
@@ -56,18 +56,7 @@ inline std::string to_bytes(const Model& model) {
   file.raw(detail::file_magic);
   file.fixed(format_version, 4);
   write_schema_sections(file, model.schema());
-  write_section(file, "TREE", [&](ByteWriter& out) {
-    out.count(model.n_trees());
-    for (const auto& tree : parts.trees) write_tree(out, *tree);
-  });
-  write_section(file, "PRED", [&](ByteWriter& out) {
-    out.count(static_cast<unsigned>(parts.voting));
-    out.reals(parts.tree_weights);
-    out.reals(parts.softness.levels);
-    out.real(parts.softness.cutoff);
-    out.real(parts.softness.exponent);
-    out.reals(parts.softness.class_factors);
-  });
+  write_member_sections(file, model);
   if (parts.series) {
     write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
   }
@@ -81,17 +70,7 @@ inline Model from_bytes(std::string_view bytes) {
   detail::Sections sections(bytes);
   ModelParts parts;
   parts.schema = std::make_shared<const Schema>(read_schema_sections(sections));
-  sections.read("TREE", [&](ByteReader& in) {
-    detail::TreeReader reader(parts.schema->shape());
-    for (std::size_t left = in.count(limits::trees); left > 0; --left) {
-      parts.trees.push_back(std::make_shared<const Tree>(reader.read(in)));
-    }
-  });
-  sections.read("PRED", [&](ByteReader& in) {
-    parts.voting = in.choice(Voting::hard);
-    parts.tree_weights = in.reals();
-    parts.softness = {in.reals(), in.real(), in.real(), in.reals()};
-  });
+  read_member_sections(sections, parts);
   if (sections.has("SERS")) {
     sections.read("SERS", [&](ByteReader& in) {
       parts.series = std::make_shared<const SeriesParts>(read_series(in));

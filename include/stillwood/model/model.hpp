@@ -13,23 +13,21 @@
 
 #include "stillwood/core/error.hpp"
 #include "stillwood/core/limits.hpp"
+#include "stillwood/model/member.hpp"
 #include "stillwood/model/nodes.hpp"
+#include "stillwood/model/output_rule.hpp"
 #include "stillwood/model/schema.hpp"
 #include "stillwood/model/series_parts.hpp"
-#include "stillwood/model/soft_tree.hpp"
 #include "stillwood/model/tree.hpp"
 
 namespace stillwood {
-
-/// Whether a tree of an ensemble gives its probabilities, or one vote for its best class.
-enum class Voting : std::uint8_t { soft, hard };
 
 using TextMap = std::map<std::string, std::string>;
 
 /// How a model came to be. Prediction needs none of it.
 struct Provenance {
   std::string learner;  ///< For example "random_forest".
-  TextMap options;      ///< Every option of the learner, as Options::set reads it.
+  TextMap options;      ///< Every option of the learner, as `set_option` reads it.
   TextMap tuned;        ///< What each "auto" became.
   TextMap notes;        ///< Free for the program that saves the model.
   std::uint64_t seed = 0;
@@ -39,10 +37,8 @@ struct Provenance {
 
 struct ModelParts {
   std::shared_ptr<const Schema> schema;
-  std::vector<std::shared_ptr<const Tree>> trees;
-  std::vector<double> tree_weights;  ///< One per tree, or none if the trees count equally.
-  Voting voting = Voting::soft;
-  Softness softness;
+  std::vector<Member> members;
+  OutputRule output;
   Provenance provenance;
   std::shared_ptr<const SeriesParts> series;  ///< Null in a model of tables.
 };
@@ -53,24 +49,27 @@ class Model {
   explicit Model(ModelParts parts) {
     validate(parts);
     auto state = std::make_shared<State>();
-    for (std::size_t t = 0; t < parts.trees.size(); ++t) {
-      const Tree& tree = *parts.trees[t];
-      state->n_nodes += tree.n_nodes();
-      state->oblique |= tree.n_terms() > 0;
-      state->total_weight += parts.tree_weights.empty() ? 1 : parts.tree_weights[t];
-      if (parts.softness.is_soft())
-        state->soft_trees.emplace_back(tree, *parts.schema, parts.softness);
-    }
-    for (std::size_t f = 0; f < parts.schema->features.size(); ++f) {
-      if (parts.schema->features[f].categorical) state->categorical.push_back(f);
-    }
     state->parts = std::move(parts);
+    const Schema& schema = *state->parts.schema;
+    for (const Member& member : state->parts.members) {
+      state->first_trees.push_back(state->n_trees);
+      state->n_trees += member.trees.size();
+      state->members.emplace_back(member, schema);
+      for (const auto& tree : member.trees) {
+        state->n_nodes += tree->n_nodes();
+        state->oblique |= tree->n_terms() > 0;
+      }
+    }
+    for (std::size_t f = 0; f < schema.features.size(); ++f) {
+      if (schema.features[f].categorical) state->categorical.push_back(f);
+    }
     state_ = std::move(state);
   }
 
   const ModelParts& parts() const { return state_->parts; }
   const Schema& schema() const { return *parts().schema; }
-  const Softness& softness() const { return parts().softness; }
+  const std::vector<detail::ReadyMember>& members() const { return state_->members; }
+  const OutputRule& output() const { return parts().output; }
   const Provenance& provenance() const { return parts().provenance; }
   /// How a model of series makes its features; null in a model of tables.
   const SeriesParts* series() const { return parts().series.get(); }
@@ -78,26 +77,38 @@ class Model {
   std::size_t n_features() const { return schema().features.size(); }
   /// The values in one prediction: a probability per class, or the outputs.
   std::size_t width() const { return schema().shape().width; }
-  std::size_t n_trees() const { return parts().trees.size(); }
   std::size_t n_nodes() const { return state_->n_nodes; }
-  const Tree& tree(std::size_t t) const { return *parts().trees[t]; }
-  double tree_weight(std::size_t t) const {
-    return parts().tree_weights.empty() ? 1 : parts().tree_weights[t];
-  }
-  double total_tree_weight() const { return state_->total_weight; }
-  bool is_soft() const { return !state_->soft_trees.empty(); }
   bool is_oblique() const { return state_->oblique; }
   const std::vector<std::size_t>& categorical_features() const { return state_->categorical; }
-  /// Only for a soft model.
-  const detail::SoftTree& soft_tree(std::size_t t) const { return state_->soft_trees[t]; }
 
-  /// One tree as a model of its own, with the same noise but no calibration.
+  /// Whether it is one mean or vote of trees, with no link: a tree or a forest.
+  bool is_average() const { return is_average(parts()); }
+  /// That of its last member, which in a blend is the only one that can be soft.
+  const Softness& softness() const { return parts().members.back().softness; }
+  bool is_soft() const { return members().back().is_soft(); }
+
+  /// Trees are numbered through all members.
+  std::size_t n_trees() const { return state_->n_trees; }
+  const Tree& tree(std::size_t t) const {
+    const auto [owner, index] = locate(t);
+    return owner.tree(index);
+  }
+  /// The factor on a tree's values in the blend. In an average, these sum to 1.
+  double tree_share(std::size_t t) const {
+    const auto [owner, index] = locate(t);
+    return owner.parts().weight * owner.tree_weight(index) / owner.total_tree_weight();
+  }
+
+  /// One tree as a model of its own, with the same noise but no output rule. A tree of a sum is a
+  /// regression tree.
   Model member(std::size_t t) const {
     detail::require(t < n_trees(), "tree ", t, " is out of range: the model has ", n_trees());
-    ModelParts one{parts().schema, {parts().trees[t]}, {}, Voting::soft, softness(), {},
-                   parts().series};
-    one.softness.exponent = 1;
-    one.softness.class_factors.clear();
+    const auto [owner, index] = locate(t);
+    const Member& from = owner.parts();
+    ModelParts one{parts().schema, {{{from.trees[index]}}}, {}, {}, parts().series};
+    if (from.is_sum())
+      one.schema = std::make_shared<const Schema>(detail::schema_of_trees(from, schema()));
+    one.members[0].softness = from.softness;
     one.provenance.learner = "decision_tree";
     one.provenance.impurity = provenance().impurity;
     return Model(std::move(one));
@@ -106,6 +117,8 @@ class Model {
   /// The same trees, predicted at another noise level (one, or one per feature). The result is
   /// the plain expectation: a calibration fitted for another level is dropped.
   Model with_noise_level(const std::vector<double>& levels) const {
+    detail::require(is_average(), "noise_level applies to trees and forests, not to ",
+                    provenance().learner);
     detail::require(levels.size() == 1 || levels.size() == n_features(), "noise_level has ",
                     levels.size(), " values; give one, or one for each of ", n_features(),
                     " features");
@@ -114,8 +127,8 @@ class Model {
                       "noise_level must be finite and at least 0; got ", level);
     }
     ModelParts next = parts();
-    next.softness.levels = levels;
-    next.softness.exponent = 1;
+    next.members[0].softness.levels = levels;
+    next.output.calibration = {};
     next.provenance.tuned.erase("noise_level");
     next.provenance.options["noise_level"] =
         levels.size() == 1 ? detail::concat(levels[0]) : detail::list_text(levels);
@@ -127,53 +140,55 @@ class Model {
  private:
   struct State {
     ModelParts parts;
-    std::vector<detail::SoftTree> soft_trees;
+    std::vector<detail::ReadyMember> members;
+    std::vector<std::size_t> first_trees;  // By member.
     std::vector<std::size_t> categorical;
+    std::size_t n_trees = 0;
     std::size_t n_nodes = 0;
-    double total_weight = 0;
     bool oblique = false;
   };
+
+  /// A tree's member, and its index there.
+  std::pair<const detail::ReadyMember&, std::size_t> locate(std::size_t t) const {
+    const std::vector<std::size_t>& firsts = state_->first_trees;
+    const auto m = static_cast<std::size_t>(std::upper_bound(firsts.begin(), firsts.end(), t) -
+                                            firsts.begin() - 1);
+    return {members()[m], t - firsts[m]};
+  }
+
+  static bool is_average(const ModelParts& parts) {
+    const Member& first = parts.members[0];
+    return parts.members.size() == 1 && !first.is_sum() && first.weight == 1 &&
+           parts.output.link == Link::identity;
+  }
 
   static void validate(const ModelParts& parts) {
     using detail::require_valid;
     require_valid(parts.schema != nullptr, "it has no schema");
-    detail::validate(*parts.schema);
-    const Shape shape = parts.schema->shape();
-    if (parts.series) detail::validate(*parts.series, *parts.schema);
-    require_valid(!parts.trees.empty() && parts.trees.size() <= limits::trees,
-                  "bad number of trees");
-    for (const auto& tree : parts.trees) {
-      require_valid(tree && tree->shape() == shape,
-                    "a tree does not match the features or classes");
+    const Schema& schema = *parts.schema;
+    detail::validate(schema);
+    if (parts.series) detail::validate(*parts.series, schema);
+    require_valid(!parts.members.empty(), "bad number of trees");
+    for (const Member& member : parts.members) {
+      detail::validate(member, schema);
+      require_valid(&member == &parts.members.back() || !member.softness.is_soft(),
+                    "only the last member can be soft");
     }
-    require_valid(parts.tree_weights.empty() || parts.tree_weights.size() == parts.trees.size(),
-                  "the tree weights do not match the trees");
-    for (const double weight : parts.tree_weights) {
-      require_valid(weight >= 1e-100 && weight <= 1e100, "a tree's weight is out of range");
-    }
-    const Softness& soft = parts.softness;
-    require_valid(soft.levels.size() <= 1 || soft.levels.size() == shape.n_features,
-                  "the noise levels do not match the features");
-    for (const double level : soft.levels) {
-      require_valid(level >= 0 && std::isfinite(level), "a noise level is out of range");
-    }
-    require_valid(soft.cutoff >= 0 && soft.cutoff <= 0.5, "the soft cutoff is out of range");
-    require_valid(soft.exponent >= 1e-3 && soft.exponent <= 1e3, "the calibration is out of range");
-    require_valid(
-        soft.class_factors.empty() || soft.class_factors.size() == parts.schema->classes.size(),
-        "the class factors do not match the classes");
-    for (const double factor : soft.class_factors)
-      require_valid(factor >= 1e-100 && factor <= 1, "a class factor is out of range");
-    require_valid(
-        shape.task == Task::classification ||
-            (parts.voting == Voting::soft && soft.exponent == 1 && parts.tree_weights.empty()),
-        "a regression model cannot vote or be calibrated");
+    detail::validate(parts.output, schema);
+    const bool classes = schema.task == Task::classification;
+    require_valid(is_average(parts) || !classes || parts.output.link == Link::log,
+                  "a blend of classes must have the log link");
+    require_valid(!is_average(parts) || classes || parts.output.calibration.is_neutral(),
+                  "a regression forest cannot be calibrated");
     if (!parts.series) return;
-    require_valid(shape.task == Task::classification || parts.series->kind == SeriesKind::pool,
+    require_valid(is_average(parts), "a model of series must be an average of trees");
+    require_valid(classes || parts.series->kind == SeriesKind::pool,
                   "only a pattern forest is a regression model of series");
     if (parts.series->kind != SeriesKind::patterns) return;
-    require_valid(parts.trees.size() == 1 && parts.trees[0]->all_numeric() && !soft.is_soft(),
-                  "a pattern tree must be one crisp tree");
+    const Member& only = parts.members[0];
+    require_valid(
+        only.trees.size() == 1 && only.trees[0]->all_numeric() && !only.softness.is_soft(),
+        "a pattern tree must be one crisp tree");
   }
 
   std::shared_ptr<const State> state_;

@@ -19,11 +19,7 @@ struct Softness {
   /// The noise's standard deviation in units of each feature's scale: one level, or one per
   /// feature. None, or all zero, is the crisp model.
   std::vector<double> levels;
-  double cutoff = 0;    ///< A branch less probable than this is moved to its sibling.
-  double exponent = 1;  ///< Probabilities are raised to this power, and rescaled to sum to 1.
-
-  /// If there are any, each class's probability is also multiplied by its factor.
-  std::vector<double> class_factors{};
+  double cutoff = 0;  ///< A branch less probable than this is moved to its sibling.
 
   bool is_soft() const {
     return std::any_of(levels.begin(), levels.end(), [](double level) { return level > 0; });

@@ -32,6 +32,8 @@ enum class SplitterKind : std::uint8_t { best, uniform, gaussian };
 enum class FeatureChoice : std::uint8_t { best, local_bootstrap, global_bootstrap };
 enum class GrowthOrder : std::uint8_t { gain, impurity };
 enum class GuideMode : std::uint8_t { features, thresholds };
+/// Whether a tree of an ensemble gives its probabilities, or one vote for its best class.
+enum class Voting : std::uint8_t { soft, hard };
 enum class Perturbation : std::uint8_t { none, wagging, smearing, flipping };
 
 /// A count if made from an integer, or a fraction if made from a double, as in scikit-learn.

@@ -10,6 +10,7 @@
 #include "stillwood/core/scratch.hpp"
 #include "stillwood/core/table.hpp"
 #include "stillwood/model/model.hpp"
+#include "stillwood/predict/route.hpp"
 
 namespace stillwood::detail {
 
@@ -83,29 +84,11 @@ void prefetch(const std::vector<T>& items, std::size_t n_rows) {
   }
 }
 
-/// The value of an oblique test, given a row's standardised features.
-[[gnu::always_inline]] inline double combine(Span<const ObliqueTerm> terms,
-                                             const double* standardised) {
-  double sum = 0;
-  const auto add = [&](std::size_t j) {
-    sum += double{terms[j].weight} * standardised[terms[j].feature];
-  };
-  constexpr std::size_t usual = 8;
-  if (terms.size() == usual) {
-#pragma GCC unroll 8
-    for (std::size_t j = 0; j < usual; ++j) add(j);
-  } else {
-    for (std::size_t j = 0; j < terms.size(); ++j) add(j);
-  }
-  return sum;
-}
-
 /// Adds `mass` times what the leaf predicts.
-inline void add_leaf(const Tree& tree, std::size_t index, Voting voting, double mass,
-                     double* sums) {
+inline void add_leaf(const Tree& tree, std::size_t index, bool votes, double mass, double* sums) {
   const Leaf& leaf = tree.leaves()[index];
   const double* values = tree.values_of(leaf);
-  if (values == nullptr || voting == Voting::hard) {
+  if (values == nullptr || votes) {
     sums[tree.class_of(leaf)] += mass;
   } else {
     for (std::size_t k = 0; k < tree.shape().width; ++k) sums[k] += mass * values[k];

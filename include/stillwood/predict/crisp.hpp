@@ -12,25 +12,14 @@
 
 #include "stillwood/core/batches.hpp"
 #include "stillwood/core/scratch.hpp"
-#include "stillwood/model/model.hpp"
+#include "stillwood/model/member.hpp"
 #include "stillwood/predict/block.hpp"
 
 namespace stillwood::detail {
 
 /// One step of any kind of test, for a row of a Block.
 [[gnu::noinline]] inline NodeRef step(const Tree& tree, const Test& test, const double* row) {
-  const bool right =
-      test.kind == TestKind::oblique
-          ? combine(tree.terms_of(test), row + tree.shape().n_features) > test.threshold
-          : tree.sends_right(test, row[tree.feature_of(test)]);
-  return test.child[right ? 1 : 0];
-}
-
-/// The plain walk, which the tests hold the others to.
-inline std::size_t leaf_of(const Tree& tree, const double* row) {
-  NodeRef node = tree.root();
-  while (!is_leaf(node)) node = step(tree, tree.tests()[test_index(node)], row);
-  return leaf_index(node);
+  return test.child[sends_right(tree, test, row, row + tree.shape().n_features) ? 1 : 0];
 }
 
 class CrispWalker {
@@ -58,36 +47,37 @@ class CrispWalker {
   }
 
   /// Adds every tree's prediction for every row to `sums`.
-  void add_trees(const Model& model, const Block& block, double* sums) {
-    const std::size_t width = model.width();
+  void add_trees(const ReadyMember& member, const Block& block, double* sums) {
+    const std::size_t width = member.width();
     if (block.size() < few_rows) {
-      for (std::size_t i = 0; i < block.size(); ++i) add_row(model, block, i, sums + i * width);
+      for (std::size_t i = 0; i < block.size(); ++i) add_row(member, block, i, sums + i * width);
       return;
     }
-    for (std::size_t t = 0; t < model.n_trees(); ++t) add_tree(model, t, block, sums);
+    for (std::size_t t = 0; t < member.n_trees(); ++t) add_tree(member, t, block, sums);
   }
 
-  void add_tree(const Model& model, std::size_t t, const Block& block, double* sums) {
-    const Tree& tree = model.tree(t);
+  void add_tree(const ReadyMember& member, std::size_t t, const Block& block, double* sums) {
+    const Tree& tree = member.tree(t);
     const NodeRef* const reached = leaves(tree, block);
     const std::size_t size = block.size();
-    const std::size_t width = model.width();
-    const double weight = model.tree_weight(t);
-    const Voting voting = model.parts().voting;
-    if (model.task() == Task::regression && width == 1) {
+    const std::size_t width = member.width();
+    const double weight = member.tree_weight(t);
+    const bool votes = member.votes();
+    if (member.task() == Task::regression && tree.shape().width == 1) {
       const double* const values = tree.values().data();
-      for (std::size_t i = 0; i < size; ++i) sums[i] += values[leaf_index(reached[i])];
+      sums += member.first_sum(t);
+      for (std::size_t i = 0; i < size; ++i) sums[i * width] += values[leaf_index(reached[i])];
       return;
     }
     const Leaf* const leaves = tree.leaves().data();
-    const std::size_t n_classes = model.schema().classes.size();
+    const std::size_t n_classes = member.n_classes();
     in_batches<8>(
         size, [&](std::size_t i) -> std::size_t { return leaves[leaf_index(reached[i])].value; },
         [&](std::size_t i, std::size_t value) {
           if (value < n_classes) {
             sums[i * width + value] += weight;
           } else {
-            add_leaf(tree, leaf_index(reached[i]), voting, weight, sums + i * width);
+            add_leaf(tree, leaf_index(reached[i]), votes, weight, sums + i * width);
           }
         });
   }
@@ -153,17 +143,17 @@ class CrispWalker {
     }
   }
 
-  static void add_row(const Model& model, const Block& block, std::size_t i, double* sums) {
+  static void add_row(const ReadyMember& member, const Block& block, std::size_t i, double* sums) {
     constexpr std::size_t chunk = 64;
     const double* const row = block.row(i);
-    for (std::size_t first = 0; first < model.n_trees(); first += chunk) {
-      const std::size_t size = std::min(chunk, model.n_trees() - first);
+    for (std::size_t first = 0; first < member.n_trees(); first += chunk) {
+      const std::size_t size = std::min(chunk, member.n_trees() - first);
       const Tree* trees[chunk];
       NodeRef at[chunk];
       std::size_t walking[chunk];
       std::size_t n_walking = 0;
       for (std::size_t t = 0; t < size; ++t) {
-        trees[t] = &model.tree(first + t);
+        trees[t] = &member.tree(first + t);
         at[t] = trees[t]->root();
         walking[n_walking] = t;
         n_walking += !is_leaf(at[t]);
@@ -182,8 +172,8 @@ class CrispWalker {
         n_walking = kept;
       }
       for (std::size_t t = 0; t < size; ++t) {
-        add_leaf(*trees[t], leaf_index(at[t]), model.parts().voting, model.tree_weight(first + t),
-                 sums);
+        add_leaf(*trees[t], leaf_index(at[t]), member.votes(), member.tree_weight(first + t),
+                 sums + member.first_sum(first + t));
       }
     }
   }

@@ -135,16 +135,21 @@ struct LeafShare {
 /// prediction is the sum of their values (or votes) times these weights, which sum to 1.
 inline std::vector<LeafShare> leaf_weights(const Model& model, const Table& row) {
   detail::require(row.rows() == 1, "leaf_weights explains one row; got ", row.rows());
+  detail::require(model.is_average(), "leaf_weights applies to trees and forests, not to ",
+                  model.provenance().learner);
   std::vector<LeafShare> shares;
   detail::for_each_block(model, row, {}, [&](detail::Predictor& predictor, std::size_t, auto&) {
     for (std::size_t t = 0; t < model.n_trees(); ++t) {
       const std::vector<std::int64_t> ids = leaf_ids(model.tree(t));
-      const double weight = model.tree_weight(t) / model.total_tree_weight();
+      const double weight = model.tree_share(t);
       if (!model.is_soft()) {
-        shares.push_back({t, ids[detail::leaf_of(model.tree(t), predictor.block.row(0))], weight});
+        const std::size_t leaf = detail::route(model.tree(t), model.schema().features,
+                                               [&](std::size_t f) { return row(0, f); });
+        shares.push_back({t, ids[leaf], weight});
         continue;
       }
-      for (const auto& share : predictor.soft.leaves(model, t, predictor.block, 0, 1)) {
+      for (const auto& share :
+           predictor.soft.leaves(model.members()[0], t, predictor.block, 0, 1)) {
         shares.push_back({t, ids[leaf_index(share.node)], weight * share.mass});
       }
     }

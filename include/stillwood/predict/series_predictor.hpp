@@ -48,7 +48,7 @@ class SeriesPredictor {
     std::fill_n(out, width, 0.0);
     if (model.series()->kind == SeriesKind::patterns) {
       const std::size_t leaf = walk(model, signal, monitor, [](const Test&, double) {});
-      return add_leaf(model.tree(0), leaf, Voting::soft, 1, out);
+      return add_leaf(model.tree(0), leaf, false, 1, out);
     }
     if (model.series()->kind == SeriesKind::pool) {
       double* const features = room(samples_, model.n_features());
@@ -87,18 +87,14 @@ class SeriesPredictor {
   /// and `visit(test, distance)` follows each while its positions are in matcher().
   template <class Visit>
   std::size_t walk(const Model& model, const Signal& signal, Monitor& monitor, Visit visit) {
-    const Tree& tree = model.tree(0);
     std::size_t loaded = SIZE_MAX;
-    NodeRef node = tree.root();
-    while (!is_leaf(node)) {
-      const Test& test = tree.tests()[test_index(node)];
-      const PatternTest& pattern = model.series()->patterns[test.source];
+    double distance = 0;
+    const auto match = [&](std::size_t feature) {
+      const PatternTest& pattern = model.series()->patterns[feature];
       if (pattern.channel != loaded) sums_.load(signal.channel(loaded = pattern.channel));
-      const double distance = matcher_.distance(pattern.pattern, sums_, monitor);
-      visit(test, distance);
-      node = test.child[test.sends_right(distance) ? 1 : 0];
-    }
-    return leaf_index(node);
+      return distance = matcher_.distance(pattern.pattern, sums_, monitor);
+    };
+    return route(model.tree(0), {}, match, [&](const Test& test, bool) { visit(test, distance); });
   }
 
   const Matcher& matcher() const { return matcher_; }

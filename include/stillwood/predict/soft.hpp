@@ -20,7 +20,7 @@
 #include "stillwood/core/batches.hpp"
 #include "stillwood/core/distributions.hpp"
 #include "stillwood/core/monitor.hpp"
-#include "stillwood/model/model.hpp"
+#include "stillwood/model/member.hpp"
 #include "stillwood/predict/block.hpp"
 
 namespace stillwood::detail {
@@ -36,11 +36,11 @@ class SoftWalker {
 
   /// The leaves that rows first .. first + size - 1 reach. A row's come in an order that does not
   /// depend on the other rows. Valid until the next call.
-  Span<const Share> leaves(const Model& model, std::size_t t, const Block& block, std::size_t first,
-                           std::size_t size) {
-    const Tree& tree = model.tree(t);
-    const SoftTree& soft = model.soft_tree(t);
-    const std::size_t n_features = model.n_features();
+  Span<const Share> leaves(const ReadyMember& member, std::size_t t, const Block& block,
+                           std::size_t first, std::size_t size) {
+    const Tree& tree = member.tree(t);
+    const SoftTree& soft = member.soft_tree(t);
+    const std::size_t n_features = member.n_features();
     Share* const start = room(next_, size);
     for (std::size_t i = 0; i < size; ++i)
       start[i] = {1, tree.root(), static_cast<std::uint32_t>(first + i)};
@@ -74,19 +74,19 @@ class SoftWalker {
     return {landed_.data(), n_landed};
   }
 
-  void add_tree(const Model& model, std::size_t t, const Block& block, double* sums,
+  void add_tree(const ReadyMember& member, std::size_t t, const Block& block, double* sums,
                 Monitor& monitor) {
-    const Tree& tree = model.tree(t);
+    const Tree& tree = member.tree(t);
     // Few enough rows at a time that their shares stay in the cache.
     const double per_row =
-        std::min(1 / model.soft_tree(t).cutoff, static_cast<double>(tree.leaves().size()));
+        std::min(1 / member.soft_tree(t).cutoff, static_cast<double>(tree.leaves().size()));
     const auto batch = static_cast<std::size_t>(1 + 4096 / per_row);
-    const std::size_t width = model.width();
-    const std::size_t n_classes = model.schema().classes.size();
-    prefetch(model.soft_tree(t).tests, block.size());
+    const std::size_t width = member.width();
+    const std::size_t n_classes = member.n_classes();
+    prefetch(member.soft_tree(t).tests, block.size());
     for (std::size_t first = 0; first < block.size(); first += batch) {
-      const auto shares = leaves(model, t, block, first, std::min(batch, block.size() - first));
-      const double weight = model.tree_weight(t);
+      const auto shares = leaves(member, t, block, first, std::min(batch, block.size() - first));
+      const double weight = member.tree_weight(t);
       in_batches(
           shares.size(),
           [&](std::size_t i) {
@@ -97,8 +97,8 @@ class SoftWalker {
             if (to.second < n_classes) {
               to.first[to.second] += shares[i].mass * weight;
             } else {
-              add_leaf(tree, leaf_index(shares[i].node), model.parts().voting,
-                       shares[i].mass * weight, to.first);
+              add_leaf(tree, leaf_index(shares[i].node), member.votes(), shares[i].mass * weight,
+                       to.first);
             }
           });
       monitor.poll_after(shares.size());

@@ -17,6 +17,8 @@ namespace stillwood::detail {
 /// The held-out error of one or more trees as a function of beta, up to a constant.
 class PruningErrors {
  public:
+  explicit PruningErrors(Span<const Feature> features) : features_(features) {}
+
   /// Judges a tree by rows whose features are `value_of(row index, feature)`. Regression errors are
   /// multiplied by the square of `unit`.
   template <class ValueOf>
@@ -38,13 +40,13 @@ class PruningErrors {
     };
     std::vector<double> saved(nodes.size());  // By each test, against a leaf in its place.
     for (const Row& row : held_out.rows) {
-      for (std::size_t id = 0; !is_leaf(nodes[id].ref);) {
-        const Test& test = tree.tests()[test_index(nodes[id].ref)];
-        const bool right = tree.sends_right(test, value_of(row.index, tree.feature_of(test)));
+      std::size_t id = 0;
+      const auto step = [&](const Test&, bool right) {
         const std::size_t next = right ? nodes.right(id) : nodes.left(id);
         saved[id] += held_out.weight_of(row) * (error(row, id) - error(row, next));
         id = next;
-      }
+      };
+      route(tree, features_, [&](std::size_t f) { return value_of(row.index, f); }, step);
     }
     for (std::size_t id = 0; id < nodes.size(); ++id) {
       if (saved[id] != 0) rises_.emplace_back(pruner.price_of(id), saved[id]);
@@ -74,14 +76,16 @@ class PruningErrors {
   }
 
  private:
+  Span<const Feature> features_;
   std::vector<std::pair<double, double>> rises_;  // At this beta, the error rises by this much.
 };
 
 /// Chooses beta for `tree` by a validation set.
 template <class ValueOf>
-double choose_beta(const Tree& tree, const Sample& validation, ValueOf value_of) {
+double choose_beta(const Tree& tree, const Recipe& recipe, const Sample& validation,
+                   ValueOf value_of) {
   const Pruner pruner = Pruner::by_information(tree);
-  PruningErrors errors;
+  PruningErrors errors(recipe.features);
   errors.add(tree, validation, value_of, pruner.nodes().unit());
   return errors.best(pruner.path().prices);
 }
@@ -91,7 +95,7 @@ inline double choose_beta(const Tree& tree, const Recipe& recipe, const Folds& f
                           const Crew& crew) {
   if (folds.size() == 0) return 0;
   const Pruner pruner = Pruner::by_information(tree);
-  std::vector<PruningErrors> errors(folds.size());
+  std::vector<PruningErrors> errors(folds.size(), PruningErrors(recipe.features));
   crew.monitor.expect(folds.size());
   crew.for_each(folds.size(), [&](std::size_t fold, std::size_t) {
     Sample rest = folds.without(fold);

@@ -54,11 +54,11 @@ inline std::vector<Trial> grow_pilots(const Recipe& recipe, const ModelParts& li
     crew.monitor.expect(n_trees);
     Ensemble grown = grow_ensemble(pilot, rest, 0, n_trees, crew);
     Trial& trial = trials.emplace_back(Trial{like, x, folds.held_out(fold)});
-    trial.model.trees = std::move(grown.trees);
+    trial.model.members[0].trees = std::move(grown.trees);
     if (grown.weights.empty())
       trial.share_of_forest =
           static_cast<double>(n_trees) / static_cast<double>(recipe.options.n_estimators);
-    trial.model.tree_weights = std::move(grown.weights);
+    trial.model.members[0].tree_weights = std::move(grown.weights);
     thin(trial.held_out, wanted_rows, pilot.seed);
     wanted_rows -= trial.held_out.rows.size();
   }
@@ -134,11 +134,11 @@ class SoftnessJudge {
     std::vector<Model> models;
     for (const Trial& trial : trials_) {
       ModelParts parts = trial.model;
-      parts.softness.levels = levels;
-      parts.softness.exponent = 1;
-      parts.trees.clear();
-      for (std::size_t t = first; t < trial.model.trees.size(); t += step)
-        parts.trees.push_back(trial.model.trees[t]);
+      parts.members[0].softness.levels = levels;
+      parts.output.calibration = {};
+      parts.members[0].trees.clear();
+      for (std::size_t t = first; t < trial.model.members[0].trees.size(); t += step)
+        parts.members[0].trees.push_back(trial.model.members[0].trees[t]);
       models.emplace_back(std::move(parts));
     }
     std::vector<double> predictions(cases_.size() * shape_.width);
@@ -184,10 +184,10 @@ inline bool wants_calibration(const Options& options) {
 
 /// Gives a model the level and the exponent that its options leave to be tuned.
 inline void adopt(const Verdict& verdict, const Options& options, ModelParts& model) {
-  if (!verdict.levels.empty()) model.softness.levels = verdict.levels;
-  if (wants_calibration(options)) model.softness.exponent = verdict.exponent;
+  if (!verdict.levels.empty()) model.members[0].softness.levels = verdict.levels;
+  if (wants_calibration(options)) model.output.calibration.slope = verdict.exponent;
   if (options.noise_level.is_auto())
-    model.provenance.tuned["noise_level"] = concat(model.softness.levels[0]);
+    model.provenance.tuned["noise_level"] = concat(model.members[0].softness.levels[0]);
 }
 
 }  // namespace stillwood::detail

@@ -60,7 +60,7 @@ inline Model fit_pattern_forest(SeriesFit& fit) {
   ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
   for (const auto& tree : forest.trees) {
     fit.monitor.poll();
-    model.trees.push_back(renumbering.apply(*tree, schema.shape()));
+    model.members[0].trees.push_back(renumbering.apply(*tree, schema.shape()));
   }
   if (by_size) model.provenance.tuned["max_features"] = concat(split.max_features);
   model.series = std::make_shared<const SeriesParts>(std::move(series));

@@ -21,10 +21,11 @@ inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe
   }
   const PatternData data(fit.validation->signals(), fit.training.n_channels(), fit.monitor);
   Matcher matcher;
-  return choose_beta(tree, fit.validation->sample(), [&](std::size_t row, std::size_t feature) {
-    const PatternTest& test = splitter.tests()[feature];
-    return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
-  });
+  return choose_beta(
+      tree, recipe, fit.validation->sample(), [&](std::size_t row, std::size_t feature) {
+        const PatternTest& test = splitter.tests()[feature];
+        return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
+      });
 }
 
 }  // namespace stillwood::detail

@@ -51,7 +51,7 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   Schema schema = training.targets().schema();
   schema.features.resize(series.patterns.size());
   ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
-  model.trees = {renumbering.apply(*tree, schema.shape())};
+  model.members[0].trees = {renumbering.apply(*tree, schema.shape())};
   model.series = std::make_shared<const SeriesParts>(std::move(series));
   model.provenance.tuned = std::move(tuned);
   return Model(std::move(model));

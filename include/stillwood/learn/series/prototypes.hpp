@@ -40,7 +40,8 @@ void for_each_window_leaf(const Model& model, const Tree& tree, const SeriesData
     for (std::size_t start = 0; start < windows.rows(); ++start) {
       if (start % 256 == 0) monitor.poll();
       block.load(model, windows, start, 1);
-      visit(leaf_of(tree, block.row(0)), static_cast<std::size_t>(data.labels[i]), block.row(0));
+      visit(route(tree, model.schema().features, [&](std::size_t f) { return block.row(0)[f]; }),
+            static_cast<std::size_t>(data.labels[i]), block.row(0));
     }
   }
 }

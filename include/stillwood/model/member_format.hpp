@@ -1,0 +1,103 @@
+// A model's members and its output rule in the model file. See docs/file-format.md.
+//
+// An average is written in the sections TREE and PRED. Any other model leaves those empty, and has
+// MEMB.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "stillwood/model/model.hpp"
+#include "stillwood/model/sections.hpp"
+#include "stillwood/model/tree_format.hpp"
+
+namespace stillwood::detail {
+
+inline void write_trees(ByteWriter& out, const Member& member) {
+  out.count(member.trees.size());
+  for (const auto& tree : member.trees) write_tree(out, *tree);
+}
+
+inline void read_trees(ByteReader& in, const Schema& schema, Member& member) {
+  TreeReader reader(shape_of_trees(member, schema.shape()));
+  for (std::size_t left = in.count(limits::trees); left > 0; --left) {
+    member.trees.push_back(std::make_shared<const Tree>(reader.read(in)));
+  }
+}
+
+inline void write_aggregation(ByteWriter& out, const Member& member) {
+  out.count(static_cast<unsigned>(member.aggregation));
+  out.reals(member.tree_weights);
+  out.reals(member.softness.levels);
+  out.real(member.softness.cutoff);
+}
+
+inline void read_aggregation(ByteReader& in, Aggregation last, Member& member) {
+  member.aggregation = in.choice(last);
+  member.tree_weights = in.reals();
+  member.softness = {in.reals(), in.real()};
+}
+
+inline void write_member_sections(ByteWriter& file, const Model& model) {
+  const std::vector<Member>& members = model.parts().members;
+  const Calibration& calibration = model.output().calibration;
+  const Member none;
+  const Member& average = model.is_average() ? members[0] : none;
+  write_section(file, "TREE", [&](ByteWriter& out) { write_trees(out, average); });
+  write_section(file, "PRED", [&](ByteWriter& out) {
+    write_aggregation(out, average);
+    out.real(calibration.slope);
+    out.reals(model.output().class_factors);
+  });
+  if (!calibration.intercepts.empty() || !calibration.floors.empty()) {
+    write_section(file, "CALI", [&](ByteWriter& out) {
+      out.reals(calibration.intercepts);
+      out.reals(calibration.floors);
+    });
+  }
+  if (model.is_average()) return;
+  write_section(file, "MEMB", [&](ByteWriter& out) {
+    out.count(static_cast<unsigned>(model.output().link));
+    out.count(members.size());
+    for (const Member& member : members) {
+      write_aggregation(out, member);
+      out.real(member.weight);
+      out.reals(member.base);
+      write_trees(out, member);
+    }
+  });
+}
+
+/// The parts must have their schema.
+inline void read_member_sections(Sections& sections, ModelParts& parts) {
+  Calibration& calibration = parts.output.calibration;
+  Member average;
+  sections.read("TREE", [&](ByteReader& in) { read_trees(in, *parts.schema, average); });
+  sections.read("PRED", [&](ByteReader& in) {
+    read_aggregation(in, Aggregation::vote, average);
+    calibration.slope = in.real();
+    parts.output.class_factors = in.reals();
+  });
+  if (sections.has("CALI")) {
+    sections.read("CALI", [&](ByteReader& in) {
+      calibration.intercepts = in.reals();
+      calibration.floors = in.reals();
+    });
+  }
+  if (!sections.has("MEMB")) return parts.members.push_back(std::move(average));
+  require_valid(average.trees.empty(), "it has trees outside its members");
+  sections.read("MEMB", [&](ByteReader& in) {
+    parts.output.link = in.choice(Link::log);
+    for (std::size_t left = in.count(limits::members); left > 0; --left) {
+      Member& member = parts.members.emplace_back();
+      read_aggregation(in, Aggregation::sum, member);
+      member.weight = in.real();
+      member.base = in.reals();
+      read_trees(in, *parts.schema, member);
+    }
+  });
+}
+
+}  // namespace stillwood::detail
