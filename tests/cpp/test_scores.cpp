@@ -35,20 +35,17 @@ Drawn draw_test(Criterion criterion, Random& random) {
     sample.rows.push_back({i, static_cast<std::uint16_t>(classes ? label : 0), 1});
   }
   group_by_label(sample.rows, 3);
-  OpenNode node;
+  OpenNode node(make_target(sample.shape));
   node.open(sample, sample.rows, {});
-  std::vector<std::size_t> order(n);
+  std::vector<std::uint32_t> order(n);
   std::iota(order.begin(), order.end(), 0);
   const auto middle = std::partition(order.begin(), order.end(),
                                      [&](std::size_t i) { return left[sample.rows[i].index]; });
-  Side side;
-  side.clear(node);
-  std::for_each(order.begin(), middle, [&](std::size_t i) { side.add(node, i); });
+  const Parting test(node, order, static_cast<std::size_t>(middle - order.begin()));
   Scorer scorer(criterion);
   scorer.bind(node);
-  const double unit = std::ldexp(scorer.unit(), 2 * node.target_exponent());
-  return {side.score(node, scorer) / unit,
-          score_deviation(node, scorer, side.rows, [&](std::size_t i) { return order[i]; }) / unit};
+  const double unit = std::ldexp(scorer.unit(), 2 * node.target().exponent());
+  return {scorer(test.sides[0]) / unit, scorer.deviation(test) / unit};
 }
 
 const auto place = [](const ScoreCurve::Point& point) { return static_cast<double>(point.n_left); };

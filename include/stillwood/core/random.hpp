@@ -25,6 +25,36 @@ inline std::uint64_t derive(std::uint64_t key, std::uint64_t index) {
   return mix(key * 0xd1342543de82ef95U + (index ^ (index >> 32)) * 0xda942042e4dd58b5U + 1);
 }
 
+/// The keys that belong to a node's. Its own draws come from the key itself. Each use has a number
+/// of its own, so that none repeats another's draws; to change one changes every seeded model.
+enum class NodeStream : std::uint8_t {
+  left_child = 0,
+  right_child = 1,
+  threshold_bootstraps = 2,
+  feature_bootstraps = 3
+};
+
+inline std::uint64_t derive(std::uint64_t key, NodeStream stream) {
+  return derive(key, static_cast<std::uint64_t>(stream));
+}
+
+/// The separate streams of random numbers that come from a seed, or from a tree's key. Add new
+/// ones at the end, as their numbers are part of every seeded model.
+enum class Stream : std::uint8_t {
+  trees,
+  rows,
+  perturbation,
+  folds,
+  pilots,
+  bootstraps,
+  structure
+};
+
+inline std::uint64_t derive(std::uint64_t key, Stream stream) {
+  constexpr std::uint64_t first = 1000;  // Clear of NodeStream: a tree's key is also its root's.
+  return derive(key, first + static_cast<std::uint64_t>(stream));
+}
+
 /// Bits to hash that are equal for equal values, NaN and -0 included.
 inline std::uint64_t value_bits(double value) {
   return std::isnan(value) ? 1 : bit_cast<std::uint64_t>(value + 0.0);

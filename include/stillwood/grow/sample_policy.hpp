@@ -11,13 +11,12 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "stillwood/core/distributions.hpp"
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/grow/guide.hpp"
-#include "stillwood/grow/leaves.hpp"
 #include "stillwood/options/options.hpp"
+#include "stillwood/split/partition.hpp"
 #include "stillwood/split/splitter.hpp"
 
 namespace stillwood::detail {
@@ -49,11 +48,13 @@ class SamplePolicy {
     double priority = 0;
   };
 
-  SamplePolicy(const StopRules& rules, Splitter& splitter, Monitor& monitor)
+  SamplePolicy(const Shape& shape, const StopRules& rules, Splitter& splitter, Monitor& monitor)
       : rules_(rules),
         splitter_(splitter),
         monitor_(monitor),
-        impurity_(additive_form(rules.criterion)) {}
+        impurity_(additive_form(rules.criterion)),
+        node_(make_target(shape)),
+        nominal_(node_.target().nominal()) {}
 
   std::optional<std::size_t> max_leaves() const { return rules_.max_leaves; }
 
@@ -66,14 +67,13 @@ class SamplePolicy {
     unit_weights_ =
         sample.weights == nullptr && total_weight_ == static_cast<double>(sample.rows.size());
     with_terms_ = !unit_weights_ || splitter_.needs_terms();
-    classes_ = sample.shape.task == Task::classification;
     return {0, sample.rows.size(), 0, key, guide == nullptr ? 0 : guide->root()};
   }
 
   /// Finds and applies the node's test, if it should have one.
   bool choose(Node& node, Choice& choice) {
     const Span<Row> rows = rows_of(node);
-    node.pure = classes_ && rows[0].label == rows[rows.size() - 1].label;
+    node.pure = nominal_ && rows[0].label == rows[rows.size() - 1].label;
     if (node.pure || rows.size() < rules_.min_split_rows || node.depth >= rules_.max_depth ||
         node.step < 0 || !node_.open(*sample_, rows, limits_, with_terms_)) {
       return false;
@@ -84,17 +84,18 @@ class SamplePolicy {
       monitor_.poll();
     }
     node_.key = node.key;
-    if (node.depth == 0) root_exponent_ = node_.target_exponent();
+    if (node.depth == 0) root_exponent_ = node_.target().exponent();
     if (!(guide_ == nullptr ? splitter_.split(node_, choice) : follow_guide(node, choice)))
       return false;
     const bool judged = rules_.min_gain > 0 || rules_.significance < 1 || rules_.max_leaves;
-    return !judged || worthwhile(rows, choice);
+    return !judged || worthwhile(choice);
   }
 
   std::array<Node, 2> divide(const Node& node, const Choice& choice) const {
     const std::size_t middle = node.begin + choice.n_left;
     const auto child = [&](std::size_t side, std::size_t begin, std::size_t end) {
-      return Node{begin, end, node.depth + 1, derive(node.key, side),
+      const NodeStream stream = side == 0 ? NodeStream::left_child : NodeStream::right_child;
+      return Node{begin, end, node.depth + 1, derive(node.key, stream),
                   guide_ == nullptr ? 0 : guide_->steps[test_index(node.step)].child[side]};
     };
     return {child(0, node.begin, middle), child(1, middle, node.end)};
@@ -102,7 +103,7 @@ class SamplePolicy {
 
   void add_leaf(TreeBuilder& builder, const Node& node) {
     const Span<Row> rows = rows_of(node);
-    if (!node.pure) return leaves_.add(builder, *sample_, rows);
+    if (!node.pure) return node_.target().add_leaf(builder, *sample_, rows);
     // Most leaves, at least cost.
     const double weight =
         unit_weights_ ? static_cast<std::int32_t>(rows.size()) : sample_->weight_of(rows);
@@ -110,12 +111,6 @@ class SamplePolicy {
   }
 
  private:
-  static Criterion additive_form(Criterion criterion) {
-    constexpr Criterion forms[] = {Criterion::gini, Criterion::entropy,
-                                   Criterion::misclassification};
-    return forms[static_cast<int>(impurity_of(criterion))];
-  }
-
   Span<Row> rows_of(const Node& node) const {
     return {sample_->rows.data() + node.begin, node.end - node.begin};
   }
@@ -124,44 +119,32 @@ class SamplePolicy {
     const Rule& rule = guide_->steps[test_index(node.step)].rule;
     if (guide_->mode == GuideMode::features) return splitter_.split_on(node_, rule.feature, split);
     split.rule = rule;
-    splitter_.apply_rule(node_, split, [&](const Row& row, std::size_t) {
+    partition_.by_rule(node_, split, [&](const Row& row, std::size_t) {
       return splitter_.value(row.index, rule.feature);
     });
     split.rule.missing_left = rule.missing_left;
-    return sides_allowed(node_, split.n_left, measure_left(rows_of(node), split));
-  }
-
-  double measure_left(Span<Row> rows, const Split& split) {
-    left_.assign(node_.n_sums, 0.0);
-    return node_.add({rows.data(), split.n_left}, left_.data());
+    node_.measure(split.n_left, left_);
+    return sides_allowed(node_, left_.rows, left_.weight);
   }
 
   /// Applies the rules that need the test's gain, and sets the node's priority.
-  bool worthwhile(Span<Row> rows, Choice& choice) {
-    const double left_weight = measure_left(rows, choice);
+  bool worthwhile(Choice& choice) {
+    Target& target = node_.target();
+    node_.measure(choice.n_left, left_);
     const double share = std::ldexp(node_.weight, -node_.weight_exponent()) / total_weight_;
-    const bool classes = node_.has_classes();
-    const auto score = [&](Scorer& scorer) {
-      scorer.bind(node_);
-      return scorer(left_.data(), left_weight) / scorer.unit();
-    };
-    const double fall = score(impurity_);
-    const double gain = share * fall / static_cast<double>(classes ? 1 : node_.n_sums);
-    if (std::ldexp(gain, -2 * node_.target_exponent()) < rules_.min_gain) return false;
+    impurity_.bind(node_);
+    const double fall = impurity_(left_.sums.data(), left_.weight) / impurity_.unit();
+    const double gain = share * fall / static_cast<double>(target.n_outputs());
+    if (std::ldexp(gain, -2 * target.exponent()) < rules_.min_gain) return false;
 
     const bool by_impurity = rules_.order == GrowthOrder::impurity;
-    double mixture = 0;      // Entropy or variance.
-    double association = 0;  // G^2 per row; in regression the share of variance removed.
-    if (by_impurity || rules_.significance < 1) {
-      association = classes ? 2 * ln2 * score(entropy_) : 0;
-      mixture = (classes ? entropy_.class_entropy() : node_.sum_of_squares()) / node_.weight;
-      if (!classes && mixture > 0) association = fall / mixture * static_cast<double>(node_.n_sums);
-    }
-    choice.priority = std::ldexp(by_impurity ? share * mixture : gain,
-                                 2 * (root_exponent_ - node_.target_exponent()));
+    const Association association =
+        by_impurity || rules_.significance < 1 ? target.association(node_, left_) : Association{};
+    choice.priority = std::ldexp(by_impurity ? share * association.mixture : gain,
+                                 2 * (root_exponent_ - target.exponent()));
     if (rules_.significance >= 1) return true;
     const double n_rows = share * static_cast<double>(sample_->rows.size());
-    return n_rows * association >= critical_value(classes ? node_.n_sums - 1 : node_.n_sums);
+    return n_rows * association.per_row >= critical_value(association.degrees);
   }
 
   double critical_value(std::size_t degrees) {
@@ -174,19 +157,18 @@ class SamplePolicy {
   Splitter& splitter_;
   Monitor& monitor_;
   Scorer impurity_;
-  Scorer entropy_{Criterion::entropy};
-  LeafMaker leaves_;
   OpenNode node_;
+  bool nominal_;
+  Partition partition_;  // For the tests of a guide.
   Sample* sample_ = nullptr;
   const Guide* guide_ = nullptr;
   SideLimits limits_;
   double total_weight_ = 0;
-  bool classes_ = false;
   bool unit_weights_ = false;
   bool with_terms_ = true;
   int root_exponent_ = 0;
   std::size_t unpolled_rows_ = 0;
-  std::vector<double> left_;
+  Side left_;
   std::map<std::size_t, double> critical_values_;
 };
 

@@ -14,21 +14,6 @@
 
 namespace stillwood::detail {
 
-/// The separate streams of random numbers that come from one seed.
-enum class Stream : std::uint8_t {
-  trees,
-  rows,
-  perturbation,
-  folds,
-  pilots,
-  bootstraps,
-  structure
-};
-
-inline std::uint64_t derive(std::uint64_t key, Stream stream) {
-  return derive(key, 1000 + static_cast<std::uint64_t>(stream));
-}
-
 inline std::uint64_t tree_key(std::uint64_t seed, std::size_t tree) {
   return derive(derive(seed, Stream::trees), tree);
 }

@@ -24,7 +24,7 @@ class TreeLearner {
       : options_(options),
         monitor_(monitor),
         splitter_(splitters(monitor)),
-        policy_(stop_rules(options, whole), *splitter_, monitor),
+        policy_(whole.shape, stop_rules(options, whole), *splitter_, monitor),
         grower_(whole.shape, policy_) {}
 
   /// Reorders the sample's rows. `pruning="auto"` is left to the caller.

@@ -37,7 +37,7 @@ inline FeatureCurve score_curve(const Options& options, const Dataset& data, std
             ", column ", feature);
   }
   const StopRules rules = stop_rules(options, sample);
-  OpenNode node;
+  OpenNode node(make_target(sample.shape));
   if (!node.open(sample, sample.rows,
                  {rules.min_leaf_rows, rules.min_leaf_share * sample.weight_of(sample.rows)})) {
     return {};
@@ -47,12 +47,11 @@ inline FeatureCurve score_curve(const Options& options, const Dataset& data, std
   search.start(node);
   const auto value_at = [&](std::size_t i) { return data.x(node.rows[i].index, feature); };
   if (search.offer_values(value_at) == no_score) return {};
-  const double unit =
-      search.scorer().unit() * static_cast<double>(node.has_classes() ? 1 : node.n_sums);
+  const double unit = search.scorer().unit() * static_cast<double>(node.target().n_outputs());
   FeatureCurve curve;
   for (const auto& point : search.points(value_at)) {
     curve.thresholds.push_back(search.threshold_at(point, value_at));
-    curve.scores.push_back(std::ldexp(point.score / unit, -2 * node.target_exponent()));
+    curve.scores.push_back(std::ldexp(point.score / unit, -2 * node.target().exponent()));
   }
   return curve;
 }

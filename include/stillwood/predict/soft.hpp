@@ -147,10 +147,12 @@ class SoftWalker {
       const Share share = shares[listed[i]];
       const double p = share_left(tree, soft, test_index(share.node), values[listed[i]]);
       const double part = share.mass * p;
-      const double options[] = {part, part, 0, share.mass};
-      const double left =
-          options[2 * (std::min(part, share.mass - part) < soft.cutoff) + (p >= 0.5)];
-      shares[size + i] = {left, share.node, share.row};
+      // If either part is under the cutoff, all goes to the likelier side. Both questions are close
+      // to coin tosses, so the answer is looked up rather than branched on.
+      const bool too_light = std::min(part, share.mass - part) < soft.cutoff;
+      const bool left_likelier = p >= 0.5;
+      const double goes_left[2][2] = {{part, part}, {0, share.mass}};
+      shares[size + i] = {goes_left[too_light][left_likelier], share.node, share.row};
     }
     for (std::size_t i = 0; i < listed.size(); ++i) {
       Share& left = shares[size + i];

@@ -83,7 +83,7 @@ class SortingNetworks {
 
 /// The doubles that one bucket takes: per lane, its rows and then its sums.
 inline std::size_t bucket_size(const NodeView& node) {
-  return n_lanes * (node.targets == Targets::response ? 3 : node.n_sums + 1);
+  return n_lanes * (node.layout == Layout::response ? 3 : node.n_sums + 1);
 }
 
 }  // namespace stillwood::detail

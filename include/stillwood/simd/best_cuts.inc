@@ -83,7 +83,8 @@ struct Leader {
   }
 };
 
-template <Targets Kind>
+/// Unless there are `ManyClasses`, the last sum is all that a score needs.
+template <bool ManyClasses>
 STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t position_mask,
                                      BestCuts& cuts) {
   const std::size_t n_sums = node.n_sums;
@@ -92,10 +93,10 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
   double* const sums = cuts.sums;
   const Quad one = Quad::all(1);
   const Quad weight = Quad::all(node.weight);
-  const Quad total = Quad::all(totals[Kind == Targets::response ? 0 : 1]);
+  const Quad total = Quad::all(totals[n_sums - 1]);
   const Quad least = Quad::all(node.min_side_weight);
   const Keys value_bits = ~(Keys{} + static_cast<std::int32_t>(position_mask));
-  if constexpr (Kind == Targets::classes) {
+  if constexpr (ManyClasses) {
     for (std::size_t s = 0; s < n_sums; ++s) Quad::all(0).store(sums + s * n_lanes);
   }
   Leader leader{Quad::all(no_score), Quad::all(0)};
@@ -105,24 +106,26 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
   const std::size_t first = node.min_side_rows - 1;
   for (std::size_t i = 0, end = node.size - node.min_side_rows; i < end; ++i, here = here + one) {
     const std::uint32_t* const key = cuts.keys + i * n_lanes;
-    const Term& a = terms[key[0] & position_mask];
-    const Term& b = terms[key[1] & position_mask];
-    const Term& c = terms[key[2] & position_mask];
-    const Term& d = terms[key[3] & position_mask];
-    const Quad added = quad(a.weight, b.weight, c.weight, d.weight);
-    const Quad response = quad(a.response, b.response, c.response, d.response);
+    const std::size_t a = key[0] & position_mask;
+    const std::size_t b = key[1] & position_mask;
+    const std::size_t c = key[2] & position_mask;
+    const std::size_t d = key[3] & position_mask;
+    const Quad added = quad(terms[a].weight, terms[b].weight, terms[c].weight, terms[d].weight);
     left_weight = left_weight + added;
     const Sides sides(left_weight, weight);
     Quad squares = Quad::all(0);
-    if constexpr (Kind == Targets::classes) {
+    if constexpr (ManyClasses) {
+      const Keys slots = {node.slots[a], node.slots[b], node.slots[c], node.slots[d]};
+      const Quad own = quad(slots[0], slots[1], slots[2], slots[3]);
       Quad slot = Quad::all(0);
       for (std::size_t s = 0; s < n_sums; ++s, slot = slot + one) {
-        const Quad sum = Quad::load(sums + s * n_lanes) + ((response == slot) & added);
+        const Quad sum = Quad::load(sums + s * n_lanes) + ((own == slot) & added);
         sum.store(sums + s * n_lanes);
         squares = squares + sides.squared_excess(sum, Quad::all(totals[s]));
       }
     } else {
-      left_sum = left_sum + (Kind == Targets::response ? response : response * added);
+      left_sum = left_sum +
+                 quad(terms[a].response, terms[b].response, terms[c].response, terms[d].response);
       squares = sides.squared_excess(left_sum, total);
     }
     if (i < first) continue;
@@ -134,13 +137,8 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
 }
 
 inline void scan_sorted(const NodeView& node, std::uint32_t position_mask, BestCuts& cuts) {
-  if (node.targets == Targets::response) {
-    scan_sorted_as<Targets::response>(node, position_mask, cuts);
-  } else if (node.targets == Targets::two_classes) {
-    scan_sorted_as<Targets::two_classes>(node, position_mask, cuts);
-  } else {
-    scan_sorted_as<Targets::classes>(node, position_mask, cuts);
-  }
+  node.layout == Layout::classes ? scan_sorted_as<true>(node, position_mask, cuts)
+                                 : scan_sorted_as<false>(node, position_mask, cuts);
 }
 
 /// Adds each row to its bucket, whose offset has replaced its key. `cell` is the place of its
@@ -170,7 +168,7 @@ STILLWOOD_INLINE void fill_buckets(const NodeView& node, std::size_t begin, std:
 inline void scan_buckets(const NodeView& node, std::size_t n_buckets, BestCuts& cuts) {
   const std::size_t stride = bucket_size(node);
   const std::size_t n_sums = node.n_sums;
-  const bool responses = node.targets == Targets::response;
+  const bool responses = node.layout == Layout::response;
   const bool count_rows = node.min_side_rows > 1;
   std::memset(cuts.sums, 0, n_buckets * stride * sizeof(double));
   const Keys low = load_keys(cuts.lows);
@@ -206,7 +204,7 @@ inline void scan_buckets(const NodeView& node, std::size_t n_buckets, BestCuts& 
     }
     const Sides sides(left_weight, weight);
     Quad squares = Quad::all(0);
-    for (std::size_t s = node.targets == Targets::two_classes ? 1 : 0; s < n_sums; ++s) {
+    for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < n_sums; ++s) {
       squares =
           squares + sides.squared_excess(Quad::load(left + s * n_lanes), Quad::all(node.totals[s]));
     }

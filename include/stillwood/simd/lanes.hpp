@@ -6,8 +6,8 @@
 //
 //     gain = sum over classes or responses of (l R - r L)^2 / (L R).
 //
-// Weights and responses are whole numbers whose sums are exact (see split/node.hpp), so the order
-// of the rows cannot change a score, and a partition ties exactly with its mirror image.
+// Weights and responses are whole numbers whose sums are exact (see split/exact_sums.hpp), so the
+// order of the rows cannot change a score, and a partition ties exactly with its mirror image.
 #pragma once
 
 #include <cstddef>
@@ -29,34 +29,55 @@ struct Row {
   std::uint16_t count;
 };
 
-/// What a row adds to a side. `response` is its weighted target or, in classification, the slot of
-/// its class among those present in the node.
+/// What a row adds to a side, in whole numbers: to its weight, and to the last of its sums. With
+/// one response or two classes, that is all that a score needs.
 struct Term {
   double weight;
   double response;
 };
 
-enum class Targets : std::uint8_t { response, two_classes, classes, responses };
+/// What a side's sums are, which decides the form of a kernel's loop.
+enum class Layout : std::uint8_t { response, two_classes, classes, responses };
 
-/// A node as the kernels see it. Its rows are grouped by class, in the order of their slots.
+/// A node as the kernels see it. A class's slot is its place among the classes in the node.
 struct NodeView {
   Row* rows = nullptr;
-  const Term* terms = nullptr;  ///< May be null in classification, if every row weighs 1.
   std::size_t size = 0;
-  Targets targets = Targets::response;
-  std::size_t n_sums = 0;                   ///< Classes present, or responses.
-  const double* totals = nullptr;           ///< The node's sums.
-  const std::uint32_t* run_ends = nullptr;  ///< Where each class's rows end.
+  Layout layout = Layout::response;
+  std::size_t n_sums = 0;          ///< Classes present, or responses.
+  const double* totals = nullptr;  ///< The node's sums.
   double weight = 0;
+  bool counted = true;  ///< Whether the weights are the rows' counts, unscaled.
+
+  // By position. With classes, terms and slots may be left out if every row weighs 1.
+  const Term* terms = nullptr;
+  const std::uint16_t* slots = nullptr;  ///< With classes: the sum that the row's weight goes to.
+  const double* responses = nullptr;     ///< With several responses: what it adds to each sum.
+
+  // The rows lie in runs: one for each slot, or one in all.
+  std::size_t n_runs = 0;
+  const std::uint32_t* run_ends = nullptr;
+
   std::size_t min_side_rows = 1;
   double min_side_weight = 0;
+
+  /// Adds the row at a position to `sums`, which has n_sums entries.
+  void add(std::size_t position, double* sums) const {
+    if (layout == Layout::response) {
+      sums[0] += terms[position].response;
+    } else if (layout == Layout::responses) {
+      for (std::size_t s = 0; s < n_sums; ++s) sums[s] += responses[position * n_sums + s];
+    } else {
+      sums[slots[position]] += terms[position].weight;
+    }
+  }
 };
 
 /// The plain twin of the kernels' score. Of two classes, one is enough.
 inline double quadratic_gain(const NodeView& node, const double* left, double left_weight) {
   const double right_weight = node.weight - left_weight;
   double sum = 0;
-  for (std::size_t s = node.targets == Targets::two_classes ? 1 : 0; s < node.n_sums; ++s) {
+  for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < node.n_sums; ++s) {
     const double excess = left[s] * right_weight - (node.totals[s] - left[s]) * left_weight;
     sum += excess * excess;
   }

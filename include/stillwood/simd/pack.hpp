@@ -1,5 +1,6 @@
 // Pack<N>: N doubles in as many registers as a level needs, on the compilers' vector extensions.
-// Kernels are written once over packs. The portable level becomes SSE2 on x86 and NEON on Arm.
+// A kernel over packs has one source for all levels; the few steps that the extensions cannot say
+// use intrinsics, under a test of STILLWOOD_WIDTH. The portable level is SSE2 on x86, NEON on Arm.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
 // The inner loops of extra-trees: four candidates, each cut at a random point between its extremes
-// in the node. The plain twin is RandomSplitter's own search (split/random_splitter.hpp).
+// in the node. The plain twin is PlainCut (split/plain_cut.hpp).
 #pragma once
 
 #include <cstddef>

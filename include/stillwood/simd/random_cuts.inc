@@ -48,7 +48,7 @@ STILLWOOD_INLINE Quad sum_left(const NodeView& node, const Quad& threshold, Rand
   const Quad none = Quad::all(0x1p52);
   Quad count = none;
   Quad weight = Quad::all(0);
-  if (node.targets == Targets::response) {
+  if (node.layout == Layout::response) {
     Quad sum = Quad::all(0);
     for (std::size_t i = 0; i < node.size; ++i) {
       const Quad goes_left = Quad::load(values + i * n_lanes) <= threshold;
@@ -58,8 +58,7 @@ STILLWOOD_INLINE Quad sum_left(const NodeView& node, const Quad& threshold, Rand
     }
     sum.store(cuts.left);
   }
-  for (std::size_t slot = 0, i = 0; node.targets != Targets::response && slot < node.n_sums;
-       ++slot) {
+  for (std::size_t slot = 0, i = 0; node.layout != Layout::response && slot < node.n_sums; ++slot) {
     const std::size_t end = node.run_ends[slot];
     Quad sum = Quad::all(0);
     if (terms == nullptr) {
@@ -90,12 +89,12 @@ STILLWOOD_INLINE void cut_and_score(const NodeView& node, const Quad& low, const
   low.store(cuts.lows);
   high.store(cuts.highs);
   threshold.store(cuts.thresholds);
-  if (node.targets == Targets::responses) return;  // The caller scores several outputs itself.
+  if (node.layout == Layout::responses) return;  // The caller scores several outputs itself.
 
   Quad n_left;
   const Sides sides(sum_left<T>(node, threshold, cuts, n_left), Quad::all(node.weight));
   Quad squares = Quad::all(0);
-  for (std::size_t s = node.targets == Targets::two_classes ? 1 : 0; s < node.n_sums; ++s) {
+  for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < node.n_sums; ++s) {
     squares = squares +
               sides.squared_excess(Quad::load(cuts.left + s * n_lanes), Quad::all(node.totals[s]));
   }

@@ -70,7 +70,7 @@ class CategoryTally {
   };
 
   Evidence evidence(const OpenNode& node) const {
-    Evidence found{0, 0, node.sum_of_squares()};
+    Evidence found{0, 0, node.target().sum_of_squares(node)};
     double squared_weights = 0;
     for (std::size_t g = 0; g < size(); ++g) {
       const Group& group = groups_[g];
@@ -92,7 +92,7 @@ class CategoryTally {
   void sort_by_mean(const OpenNode& node, double prior_weight) {
     axis_.assign(node.n_sums, 0.0);
     axis_.back() = 1;
-    if (node.targets == Targets::classes || node.targets == Targets::responses) find_axis(node);
+    if (node.layout == Layout::classes || node.layout == Layout::responses) find_axis(node);
     for (std::size_t g = 0; g < size(); ++g) {
       Group& group = groups_[g];
       group.key = projection(node, group) * (group.weight / (group.weight + prior_weight));

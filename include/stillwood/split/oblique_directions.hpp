@@ -52,11 +52,8 @@ class ObliqueDirections {
     const OpenNode& node = *node_;
     const std::uint64_t coding = random.bits();
     double targets[most_rows];
-    for (std::size_t i = 0; i < size_; ++i) {
-      const std::size_t position = positions_[i];
-      targets[i] = node.has_classes() ? Random(coding + node.rows[position].label).uniform()
-                                      : node.target(position, coding % node.n_sums);
-    }
+    for (std::size_t i = 0; i < size_; ++i)
+      targets[i] = node.target().coded(node, positions_[i], coding);
     double covariance[max_terms];
     weighted_sum([&](std::size_t i) { return targets[i] - targets[0]; }, covariance);
     return solve(n_terms, covariance, direction);
@@ -66,9 +63,7 @@ class ObliqueDirections {
   bool contrast(std::size_t n_terms, Random& random, float* direction) const {
     const std::size_t a = random.below(size_);
     std::size_t b = random.below(size_);
-    const auto alike = [&] {
-      return node_->terms[positions_[a]].response == node_->terms[positions_[b]].response;
-    };
+    const auto alike = [&] { return node_->target().alike(*node_, positions_[a], positions_[b]); };
     for (std::size_t tries = 1; tries < size_ && alike(); ++tries) b = b + 1 == size_ ? 0 : b + 1;
     double difference[max_terms];
     for (std::size_t j = 0; j < max_terms; ++j) difference[j] = x_[a][j] - x_[b][j];

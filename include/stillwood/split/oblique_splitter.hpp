@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "stillwood/model/schema.hpp"
+#include "stillwood/split/column_search.hpp"
 #include "stillwood/split/oblique_directions.hpp"
-#include "stillwood/split/random_splitter.hpp"
+#include "stillwood/split/random_thresholds.hpp"
 
 namespace stillwood::detail {
 
@@ -31,54 +32,57 @@ struct StandardColumns {
   std::vector<float> values;
 };
 
-class ObliqueSplitter final : public RandomSplitter {
+/// The generator of tests on combinations. There must be two standard columns or more.
+class ObliqueCuts final : public Generator {
  public:
-  /// There must be two standard columns or more.
-  ObliqueSplitter(const Columns& columns, const StandardColumns& standard,
-                  const SplitOptions& options, Monitor& monitor)
-      : RandomSplitter(columns, options, monitor),
-        standard_(standard),
-        term_draws_(standard.features.size()) {
+  ObliqueCuts(const StandardColumns& standard, const SplitOptions& options)
+      : standard_(standard), plain_(options.plain), draws_(standard.features.size()) {
     combinations_.n_terms = std::min(max_terms, standard.features.size());
   }
 
-  bool needs_terms() const override { return true; }
+  /// At most once a node, as only the last combinations' values are kept.
+  void offer_drawn(const OpenNode& node, Random& random, Chooser& chooser) {
+    if (!draw(node, random)) return;
+    cuts_.values = room(values_, node.size * n_lanes);
+    cuts_.left = room(lane_sums_, node.n_sums * n_lanes);
+    cut_combinations_(node, standard_.values.data(), standard_.features.size(), combinations_,
+                      cuts_);
+    const bool plain = plain_ || node.layout == Layout::responses;
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+      const double score = plain ? plain_score(node, lane, chooser.scorer())
+                                 : lane_score(node, cuts_, lane, chooser.scorer(), left_);
+      if (chooser.offer(score, *this, 0)) kept_ = lane;
+    }
+  }
 
-  bool split(const OpenNode& node, Split& split) override {
-    Random random(node.key);
-    start(node, split);
-    offer_columns(node, random);
-    const std::size_t lane = offer_combinations(node, random);
-    if (lane == n_lanes) return finish(node);
-
+  void apply(const OpenNode& node, Partition& partition, Split& split) override {
     Rule& rule = split.rule;
-    split.set_numeric(0, cuts_.thresholds[lane], std::nullopt);
+    split.set_numeric(0, cuts_.thresholds[kept_], std::nullopt);
     rule.kind = TestKind::oblique;
     rule.terms.resize(combinations_.n_terms);
     for (std::size_t j = 0; j < rule.terms.size(); ++j) {
       rule.terms[j] = {standard_.features[combinations_.columns[j]],
-                       static_cast<float>(combinations_.weights[j][lane])};
+                       static_cast<float>(combinations_.weights[j][kept_])};
     }
-    split.n_left = partition(node, [&](const Row&, std::size_t i) {
-      return values_[i * n_lanes + lane] <= rule.threshold;
+    split.n_left = partition.by(node, [&](const Row&, std::size_t i) {
+      return values_[i * n_lanes + kept_] <= rule.threshold;
     });
-    return true;
   }
 
  private:
-  /// The lane that beats all candidates before it, or n_lanes.
-  std::size_t offer_combinations(const OpenNode& node, Random& random) {
+  /// Returns false if the drawn features give no direction.
+  bool draw(const OpenNode& node, Random& random) {
     const std::size_t n = combinations_.n_terms;
-    const std::size_t stride = standard_.features.size();
-    term_draws_.restart();
+    draws_.restart();
     for (std::size_t j = 0; j < n; ++j)
-      combinations_.columns[j] = static_cast<std::uint32_t>(term_draws_.next(random));
-    if (!directions_.measure(node, standard_.values.data(), stride, {combinations_.columns, n},
-                             random))
-      return n_lanes;
-    // Directions of several sizes: the long ones are strong, and the short ones are steady.
+      combinations_.columns[j] = static_cast<std::uint32_t>(draws_.next(random));
+    if (!directions_.measure(node, standard_.values.data(), standard_.features.size(),
+                             {combinations_.columns, n}, random))
+      return false;
+    // Directions of several sizes: the long ones are strong, and the short ones are steady. Only a
+    // nominal target has a second coding, to give a second long one.
     const std::size_t sizes[n_lanes] = {n, n, std::max<std::size_t>(2, (n + 1) / 2),
-                                        node.has_classes() ? n : 2};
+                                        node.target().nominal() ? n : 2};
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       float direction[max_terms];
       lane == 1 ? directions_.contrast(sizes[lane], random, direction)
@@ -86,30 +90,59 @@ class ObliqueSplitter final : public RandomSplitter {
       for (std::size_t j = 0; j < n; ++j) combinations_.weights[j][lane] = direction[j];
       cuts_.fractions[lane] = random.uniform();
     }
-    cuts_.values = room(values_, node.size * n_lanes);
-    cut_combinations_(node, standard_.values.data(), stride, combinations_, cuts_);
-    std::size_t best = n_lanes;
-    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
-      const bool plain = options_.plain || node.targets == Targets::responses;
-      if (leads(plain ? plain_score(node, lane) : lane_score(node, lane))) best = lane;
-    }
-    return best;
+    return true;
   }
 
-  double plain_score(const OpenNode& node, std::size_t lane) {
+  double plain_score(const OpenNode& node, std::size_t lane, Scorer& scorer) {
     left_.clear(node);
     for (std::size_t i = 0; i < node.size; ++i) {
       if (values_[i * n_lanes + lane] <= cuts_.thresholds[lane]) left_.add(node, i);
     }
-    return left_.score(node, scorer_);
+    return scorer(left_);
   }
 
   const StandardColumns& standard_;
-  FeatureDraws term_draws_;
+  bool plain_;
+  FeatureDraws draws_;
   ObliqueDirections directions_;
   Combinations combinations_;
+  RandomCuts cuts_;
+  std::size_t kept_ = 0;  // A lane.
+  std::vector<double> values_;
+  std::vector<double> lane_sums_;
   Side left_;
   decltype(&portable::cut_combinations) cut_combinations_ = STILLWOOD_KERNEL(cut_combinations);
+};
+
+class ObliqueSplitter final : public Splitter {
+ public:
+  /// There must be two standard columns or more.
+  ObliqueSplitter(const Columns& columns, const StandardColumns& standard,
+                  const SplitOptions& options, Monitor& monitor)
+      : search_(columns, options, monitor),
+        oblique_(standard, options),
+        chooser_(options.criterion) {}
+
+  bool split(const OpenNode& node, Split& split) override {
+    Random random(node.key);
+    chooser_.start(node);
+    search_.offer_drawn(node, random, chooser_);
+    oblique_.offer_drawn(node, random, chooser_);
+    return chooser_.finish(node, split);
+  }
+
+  bool split_on(const OpenNode& node, std::size_t feature, Split& split) override {
+    return search_.split_on(node, feature, chooser_, split);
+  }
+
+  double value(std::size_t row, std::size_t feature) override {
+    return search_.columns().table(row, feature);
+  }
+
+ private:
+  ColumnSearch<RandomThresholds> search_;
+  ObliqueCuts oblique_;
+  Chooser chooser_;
 };
 
 }  // namespace stillwood::detail

@@ -17,7 +17,7 @@
 
 #include "stillwood/model/series_parts.hpp"
 #include "stillwood/signal/pattern.hpp"
-#include "stillwood/split/splitter.hpp"
+#include "stillwood/split/chooser.hpp"
 #include "stillwood/split/threshold_search.hpp"
 
 namespace stillwood::detail {
@@ -96,12 +96,21 @@ class PatternSearch {
     return best;
   }
 
-  /// The test's threshold on the exact distances, which stay in distances(). A series that is too
-  /// short for the pattern has NaN there, and lies beyond every threshold.
-  std::optional<double> threshold(const OpenNode& node, const PatternTest& test) {
-    const double score = offer(node, [&](std::size_t row) { return distance(row, test); });
-    if (score == no_score) return std::nullopt;
+  /// The test's score on the exact distances, which stay in distances(). A series that is too short
+  /// for the pattern has NaN there, and lies beyond every threshold.
+  double exact_score(const OpenNode& node, const PatternTest& test) {
+    return offer(node, [&](std::size_t row) { return distance(row, test); });
+  }
+
+  /// The threshold of the test that was last given a score.
+  double last_threshold() {
     return search_.threshold([&](std::size_t i) { return distances_[i]; });
+  }
+
+  /// The test's threshold on the exact distances, if it parts the node.
+  std::optional<double> threshold(const OpenNode& node, const PatternTest& test) {
+    if (exact_score(node, test) == no_score) return std::nullopt;
+    return last_threshold();
   }
 
   /// By position in the node.
@@ -154,7 +163,7 @@ class PatternSearch {
   }
 
   bool is_near(const OpenNode& node, std::size_t slot) {
-    const double cut = search_.threshold([&](std::size_t i) { return distances_[i]; });
+    const double cut = last_threshold();
     Side near;
     near.clear(node);
     for (std::size_t i = 0; i < node.size; ++i) {
@@ -173,42 +182,45 @@ class PatternSearch {
   std::optional<std::size_t> near_slot_;
 };
 
-/// Tries one random master of each class on each channel. Its features are the tests that have won
-/// a node so far.
-class PatternSplitter final : public Splitter {
+/// The generator of pattern tests. Its features are the tests that have won a node so far.
+class PatternTests final : public Generator {
  public:
-  PatternSplitter(const PatternData& data, const PiecewiseOptions& segments,
-                  const SplitOptions& options, Monitor& monitor)
+  PatternTests(const PatternData& data, const PiecewiseOptions& segments,
+               const SplitOptions& options, Monitor& monitor)
       : n_channels_(data.n_channels()), search_(data, segments, options, monitor) {}
 
-  bool split(const OpenNode& node, Split& split) override {
-    Random random(node.key);
+  /// Tries one random master of each class on each channel, and offers the best pattern.
+  void offer_drawn(const OpenNode& node, Random& random, Chooser& chooser) {
     std::optional<PatternSearch::Candidate> best;
     // A master can be of no use, as a flat one may be, while another of its class parts the node.
     for (int round = 0; round < rounds && !best; ++round) {
       for (std::size_t channel = 0; channel < n_channels_; ++channel) {
-        for (std::size_t s = 0, begin = 0; s < node.n_sums; begin = node.run_ends[s++]) {
-          const Row& master = node.rows[begin + random.below(node.run_ends[s] - begin)];
+        for (std::size_t run = 0, begin = 0; run < node.n_runs; begin = node.run_ends[run++]) {
+          const Row& master = node.rows[begin + random.below(node.run_ends[run] - begin)];
           auto found = search_.best_from(node, master.index, channel);
           if (found && (!best || found->beats(*best))) best = std::move(found);
         }
       }
     }
-    if (!best) return false;
+    if (!best) return;
     tests_.push_back(std::move(best->test));
-    return split_on(node, tests_.size() - 1, split);
+    offer(node, tests_.size() - 1, chooser);
   }
 
-  bool split_on(const OpenNode& node, std::size_t feature, Split& split) override {
-    const std::optional<double> threshold = search_.threshold(node, tests_[feature]);
-    if (!threshold) return false;
-    split.set_numeric(feature, *threshold, false);
-    split.n_left = partition(
-        node, [&](const Row&, std::size_t i) { return search_.distances()[i] <= *threshold; });
-    return true;
+  /// At most once a node, as only the last test's distances are kept.
+  void offer(const OpenNode& node, std::size_t feature, Chooser& chooser) {
+    feature_ = feature;
+    chooser.offer(search_.exact_score(node, tests_[feature]), *this, feature);
   }
 
-  double value(std::size_t row, std::size_t feature) override {
+  void apply(const OpenNode& node, Partition& partition, Split& split) override {
+    const double threshold = search_.last_threshold();
+    split.set_numeric(feature_, threshold, false);
+    split.n_left = partition.by(
+        node, [&](const Row&, std::size_t i) { return search_.distances()[i] <= threshold; });
+  }
+
+  double value(std::size_t row, std::size_t feature) {
     return search_.distance(row, tests_[feature]);
   }
 
@@ -220,6 +232,37 @@ class PatternSplitter final : public Splitter {
   std::size_t n_channels_;
   PatternSearch search_;
   std::vector<PatternTest> tests_;
+  std::size_t feature_ = 0;
+};
+
+class PatternSplitter final : public Splitter {
+ public:
+  PatternSplitter(const PatternData& data, const PiecewiseOptions& segments,
+                  const SplitOptions& options, Monitor& monitor)
+      : patterns_(data, segments, options, monitor), chooser_(options.criterion) {}
+
+  bool split(const OpenNode& node, Split& split) override {
+    Random random(node.key);
+    chooser_.start(node);
+    patterns_.offer_drawn(node, random, chooser_);
+    return chooser_.finish(node, split);
+  }
+
+  bool split_on(const OpenNode& node, std::size_t feature, Split& split) override {
+    chooser_.start(node);
+    patterns_.offer(node, feature, chooser_);
+    return chooser_.finish(node, split);
+  }
+
+  double value(std::size_t row, std::size_t feature) override {
+    return patterns_.value(row, feature);
+  }
+
+  const std::vector<PatternTest>& tests() const { return patterns_.tests(); }
+
+ private:
+  PatternTests patterns_;
+  Chooser chooser_;
 };
 
 }  // namespace stillwood::detail

@@ -13,8 +13,8 @@
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/core/random.hpp"
 #include "stillwood/core/sort.hpp"
+#include "stillwood/split/node_bootstrap.hpp"
 #include "stillwood/split/score_curve.hpp"
-#include "stillwood/split/score_deviation.hpp"
 #include "stillwood/split/splitter.hpp"
 #include "stillwood/split/stabilisers.hpp"
 
@@ -33,7 +33,6 @@ class ThresholdSearch {
   }
 
   Scorer& scorer() { return scorer_; }
-  double best_score() const { return best_score_; }
 
   /// The candidate's score, or no_score. It wins if that is higher than every score before it.
   double offer(const Order& order) {
@@ -96,8 +95,10 @@ class ThresholdSearch {
         return off_values(aggregated_threshold(all, point.score, strength, at, scratch_));
       case ThresholdRule::averaged: {
         scorer_.bind(*node_);
-        const double deviation = score_deviation(*node_, scorer_, point.n_left,
-                                                 [&](std::size_t i) { return order_.position(i); });
+        std::uint32_t* const positions = room(keys_, node_->size);
+        for (std::size_t i = 0; i < node_->size; ++i) positions[i] = order_.position(i);
+        const double deviation =
+            scorer_.deviation({*node_, {positions, node_->size}, point.n_left});
         const double slack = std::isfinite(deviation) ? strength * deviation : 0;
         return off_values(averaged_threshold(all, point.score - slack, at));
       }
@@ -126,7 +127,7 @@ class ThresholdSearch {
   /// The best thresholds of bootstrap samples, whose order is the winner's with rows left out.
   template <class ValueAt>
   SafeMean bootstrap_thresholds(ValueAt value_at) {
-    Random random(derive(node_->key, 2));
+    Random random(derive(node_->key, NodeStream::threshold_bootstraps));
     SafeMean mean;
     std::uint32_t* const keys = room(keys_, node_->size);
     double* const values = room(scratch_, node_->size);
@@ -143,8 +144,8 @@ class ThresholdSearch {
         values[size] = value_at(order_.position(i));
         keys[size++] = flips << 31 | place;
       }
-      scorer_.bind(bootstrap_.node);
-      trial_.trace(bootstrap_.node, Order{keys}, scorer_);
+      scorer_.bind(bootstrap_.node());
+      trial_.trace(bootstrap_.node(), Order{keys}, scorer_);
       if (trial_.empty()) continue;
       const double low = values[trial_.best().n_left - 1];
       const double high = values[trial_.best().n_left];

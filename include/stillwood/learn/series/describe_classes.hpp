@@ -36,7 +36,7 @@ inline std::optional<ClassDescription> describe_class(const SeriesFit& fit, cons
   }
   sample.shape.width = 2;
   group_by_label(sample.rows, 2);
-  OpenNode node;
+  OpenNode node(make_target(sample.shape));
   node.key = tree_key(fit.seed, label);
   if (!node.open(sample, sample.rows, {})) return std::nullopt;
   Random random(node.key);

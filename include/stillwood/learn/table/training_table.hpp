@@ -15,6 +15,7 @@
 #include "stillwood/grow/settings.hpp"
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/split/best_splitter.hpp"
+#include "stillwood/split/gaussian_splitter.hpp"
 #include "stillwood/split/oblique_splitter.hpp"
 #include "stillwood/split/random_splitter.hpp"
 

@@ -14,19 +14,24 @@
 
 #include "stillwood/core/random.hpp"
 #include "stillwood/split/category_tally.hpp"
-#include "stillwood/split/splitter.hpp"
+#include "stillwood/split/chooser.hpp"
 
 namespace stillwood::detail {
 
-class CategorySearch {
+enum class SubsetChoice : std::uint8_t { best, random };
+
+class CategorySubsets final : public Generator {
  public:
   static constexpr std::size_t many_categories = 32;
 
+  CategorySubsets(const Columns& columns, SubsetChoice choice)
+      : columns_(columns), choice_(choice) {}
+
   /// Sums the node by category. Returns false if the feature cannot split it.
-  bool tally(const OpenNode& node, const Columns& columns, std::size_t feature) {
+  bool tally(const OpenNode& node, std::size_t feature) {
     feature_ = feature;
-    guarded_ = columns.profiles[feature].n_categories > many_categories;
-    tally_.count(node, columns, feature, guarded_);
+    guarded_ = columns_.profiles[feature].n_categories > many_categories;
+    tally_.count(node, columns_, feature, guarded_);
     trusted_share_ = 1;
     if (tally_.size() < 2) return false;
     if (!guarded_) return true;
@@ -41,42 +46,19 @@ class CategorySearch {
     return true;
   }
 
-  /// The score of the best subset, or no_score.
-  double choose_best(const OpenNode& node, Scorer& scorer) {
-    // Try all subsets where an order may miss the best one, and they are few.
-    const bool ordered =
-        (node.targets == Targets::two_classes || node.targets == Targets::response) &&
-        node.min_side_rows == 1 && node.min_side_weight == 0;
-    if (!guarded_ && !ordered && tally_.size() <= few_groups) return try_all(node, scorer);
-    if (!guarded_) tally_.sort_by_mean(node, 0);
-    double best = no_score;
-    std::size_t best_size = 0;
-    left_.clear(node);
-    for (std::size_t size = 1; size < tally_.size(); ++size) {
-      left_.add(tally_[size - 1]);
-      const double score = left_.score(node, scorer);
-      if (score > best) best_size = size;
-      best = std::max(best, score);
-    }
-    choose_first(best_size);
-    return discounted(best);
-  }
-
-  /// The score of a random subset, or no_score. left() then holds its sums.
-  double choose_random(const OpenNode& node, Scorer& scorer, Random& random) {
-    if (!guarded_) tally_.shuffle(random);
-    const std::size_t size = 1 + random.below(tally_.size() - 1);
-    choose_first(size);
-    left_.clear(node);
-    for (std::size_t g = 0; g < size; ++g) left_.add(tally_[g]);
-    return discounted(left_.score(node, scorer));
+  /// After tally(): chooses a subset, and returns its score or no_score.
+  double choose(const OpenNode& node, Scorer& scorer, Random& random) {
+    return choice_ == SubsetChoice::best ? choose_best(node, scorer)
+                                         : choose_random(node, scorer, random);
   }
 
   bool guarded() const { return guarded_; }
+  /// The sums of a subset that was chosen at random.
   const Side& left() const { return left_; }
 
-  /// The test for the chosen subset. Categories that the node lacks go with the missing values.
-  void write(const OpenNode& node, Rule& rule) const {
+  /// Remembers the chosen subset. Categories that the node lacks go with the missing values.
+  void keep(const OpenNode& node) {
+    Rule& rule = kept_;
     double left_weight = 0;
     rule.missing_left.reset();
     for (std::size_t g = 0; g < tally_.size(); ++g) {
@@ -101,8 +83,43 @@ class CategorySearch {
     std::sort(codes.begin(), codes.end());
   }
 
+  void apply(const OpenNode& node, Partition& partition, Split& split) override {
+    split.rule = kept_;
+    partition.by_column(node, split, columns_.table);
+  }
+
  private:
   static constexpr std::size_t few_groups = 6;
+
+  /// The score of the best subset, or no_score.
+  double choose_best(const OpenNode& node, Scorer& scorer) {
+    // Try all subsets where an order may miss the best one, and they are few.
+    const bool ordered = (node.layout == Layout::two_classes || node.layout == Layout::response) &&
+                         node.min_side_rows == 1 && node.min_side_weight == 0;
+    if (!guarded_ && !ordered && tally_.size() <= few_groups) return try_all(node, scorer);
+    if (!guarded_) tally_.sort_by_mean(node, 0);
+    double best = no_score;
+    std::size_t best_size = 0;
+    left_.clear(node);
+    for (std::size_t size = 1; size < tally_.size(); ++size) {
+      left_.add(tally_[size - 1]);
+      const double score = scorer(left_);
+      if (score > best) best_size = size;
+      best = std::max(best, score);
+    }
+    choose_first(best_size);
+    return discounted(best);
+  }
+
+  /// The score of a random subset, or no_score.
+  double choose_random(const OpenNode& node, Scorer& scorer, Random& random) {
+    if (!guarded_) tally_.shuffle(random);
+    const std::size_t size = 1 + random.below(tally_.size() - 1);
+    choose_first(size);
+    left_.clear(node);
+    for (std::size_t g = 0; g < size; ++g) left_.add(tally_[g]);
+    return discounted(scorer(left_));
+  }
 
   double discounted(double score) const { return score > 0 ? score * trusted_share_ : score; }
 
@@ -120,19 +137,22 @@ class CategorySearch {
       for (std::size_t g = 0; g < tally_.size(); ++g) {
         if (holds(g)) left_.add(tally_[g]);
       }
-      const double score = left_.score(node, scorer);
+      const double score = scorer(left_);
       for (std::size_t g = 0; score > best && g < tally_.size(); ++g) goes_left_[g] = holds(g);
       best = std::max(best, score);
     }
     return best;
   }
 
+  const Columns& columns_;
+  SubsetChoice choice_;
   CategoryTally tally_;
   std::size_t feature_ = 0;
   bool guarded_ = false;
   double trusted_share_ = 1;
   Side left_;
   std::vector<bool> goes_left_;
+  Rule kept_;
 };
 
 }  // namespace stillwood::detail
