@@ -6,8 +6,11 @@
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
+#include <fstream>
 #include <functional>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -21,10 +24,26 @@
 
 namespace stillwood::detail {
 
+/// The cores' worth of time that a control group, such as a container's, is limited to, rounded up.
+inline std::optional<int> cores_in_quota(const std::string& folder) {
+  std::string quota;
+  std::string period;
+  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {  // Then it may be of version 1.
+    std::ifstream(folder + "/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder + "/cpu/cpu.cfs_period_us") >> period;
+  }
+  const int allowed = parse_number<int>(quota).value_or(0);  // No limit is "max", or -1.
+  const int per_core = parse_number<int>(period).value_or(0);
+  if (allowed <= 0 || per_core <= 0) return std::nullopt;
+  return (allowed - 1) / per_core + 1;
+}
+
 inline int available_cores() {
 #ifdef __linux__
+  static const int quota = cores_in_quota("/sys/fs/cgroup").value_or(CPU_SETSIZE);
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    return std::min(CPU_COUNT(&allowed), quota);
 #endif
   return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }

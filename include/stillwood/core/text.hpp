@@ -32,7 +32,7 @@ std::string concat(const Parts&... parts) {
   return text;
 }
 
-/// Reads the whole of `text` as one finite number of type T.
+/// Reads the whole of `text` as one finite decimal number of type T.
 template <class T>
 std::optional<T> parse_number(std::string_view text) {
   T value{};
@@ -40,7 +40,10 @@ std::optional<T> parse_number(std::string_view text) {
     const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
     if (result.ec != std::errc{} || result.ptr != text.data() + text.size()) return std::nullopt;
   } else {
-    // Not from_chars: libc++ reads floating point with it only from version 20 on.
+    // Not from_chars: libc++ reads floating point with it only from version 20 on. Its streams
+    // also read "nan", "inf" and hexadecimal, which are kept out by their letters.
+    if (text.find_first_not_of("0123456789+-.eE \t\n") != std::string_view::npos)
+      return std::nullopt;
     std::istringstream stream{std::string(text)};
     stream.imbue(std::locale::classic());
     if (!(stream >> value) || !stream.eof()) return std::nullopt;
