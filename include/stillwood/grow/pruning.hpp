@@ -4,12 +4,15 @@
 // per test. The subtrees are nested, so one number per test, the price at which it goes, describes
 // them all. Those are found in O(n log n): going up the tree, a test absorbs the groups of tests
 // below it whose mean gain is above its own, which a mergeable heap yields best first.
+// Prices that differ by no more than their rounding errors are then made one.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -102,6 +105,7 @@ class Pruner {
   struct Group {
     double gain = 0;
     double size = 0;
+    double error = 0;  // How far rounding may have moved the gain.
     std::size_t below[2] = {none, none};
     double price() const { return gain / size; }
   };
@@ -122,6 +126,45 @@ class Pruner {
     return top;
   }
 
+  /// A bound on the error of a test's gain. It is a difference of impurities, each of which is good
+  /// to a few hundred units in the last place. In regression it is also the square of a difference
+  /// of means, which are rounded at their own magnitude. Means that lie too close for that to leave
+  /// six digits are taken as exact, so that a large offset cannot flatten the path.
+  double rounding_error(std::size_t id) const {
+    const Node& node = nodes_[id];
+    const double error = 0x1p-44 * node.weight * node.impurity;
+    if (tree_.shape().task != Task::regression) return error;
+    double magnitude = 0;
+    for (const double mean : nodes_.value(id)) magnitude = std::max(magnitude, std::abs(mean));
+    const double lighter =
+        std::min(nodes_[nodes_.left(id)].weight, nodes_[nodes_.right(id)].weight);
+    const double shift = 0x1p-50 * nodes_.unit()(magnitude);
+    return error + std::min(0x1p-20 * node.gain, 2 * shift * std::sqrt(lighter * node.gain));
+  }
+
+  /// Each test with its group's price, or with a lower one that rounding cannot tell from it.
+  static std::vector<std::pair<std::size_t, double>> settled_prices(
+      const std::vector<Group>& groups) {
+    std::vector<std::tuple<double, double, std::size_t>> tests;  // Price, its error, and node.
+    for (std::size_t id = 0; id < groups.size(); ++id) {
+      const Group& group = groups[id];
+      if (group.size > 0) tests.emplace_back(group.price(), group.error / group.size, id);
+    }
+    std::sort(tests.begin(), tests.end());
+    std::vector<std::pair<std::size_t, double>> settled;
+    settled.reserve(tests.size());
+    double step = 0;
+    double reach = 0;
+    for (const auto& [price, error, id] : tests) {
+      if (price - error > reach) {
+        step = price;
+        reach = price + error;
+      }
+      settled.emplace_back(id, step);
+    }
+    return settled;
+  }
+
   template <class ToPrice>
   void find_prices(ToPrice to_price) {
     std::vector<Group> groups(nodes_.size());
@@ -129,16 +172,17 @@ class Pruner {
     prices_.assign(nodes_.size(), 0);
     for (std::size_t id = nodes_.size(); id-- > 0;) {
       if (is_leaf(nodes_[id].ref)) continue;
-      Group& group = groups[id] = {nodes_[id].gain, 1};
+      Group& group = groups[id] = {nodes_[id].gain, 1, rounding_error(id)};
       std::size_t rest = merge(groups, heap_of(nodes_.left(id)), heap_of(nodes_.right(id)));
       while (rest != none && groups[rest].price() > group.price()) {
         group.gain += groups[rest].gain;
         group.size += groups[rest].size;
+        group.error += groups[rest].error;
         rest = merge(groups, groups[rest].below[0], groups[rest].below[1]);
       }
       group.below[0] = rest;
-      prices_[id] = to_price(group.price());
     }
+    for (const auto& [id, price] : settled_prices(groups)) prices_[id] = to_price(price);
     for (std::size_t id = 0; id < nodes_.size();
          ++id) {  // A test goes with its parent at the latest.
       if (is_leaf(nodes_[id].ref)) continue;
