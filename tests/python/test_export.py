@@ -166,6 +166,34 @@ def test_a_deep_chain_is_exported_without_recursion():
     assert len(export.to_shap(model)["trees"][0]["values"]) == model.n_nodes_
 
 
+@pytest.mark.parametrize("n_levels", [1, 4])
+def test_a_chain_is_refused_before_shap_loses_its_precision(n_levels):
+    for n_features in (25, 30, 35, 40, 45, 100):
+        steps = [np.eye(n_features) * (level + 1) for level in range(n_levels)]
+        x = np.vstack([*steps, np.zeros(n_features)])
+        levels = np.repeat(np.arange(n_levels), n_features)
+        weights = np.r_[5.0**levels, 1 if n_levels == 1 else 1e5]
+        model = stillwood.DecisionTreeRegressor().fit(x, np.r_[levels % 2, 0.5], weights)
+        assert model.get_depth() == n_features * n_levels
+        if n_features > (40 if n_levels == 1 else 30):
+            with pytest.raises(ValueError, match="too deep for shap"):
+                export.to_shap(model)
+        else:
+            explainer = shap.TreeExplainer(export.to_shap(model))
+            assert shap_total(explainer, x[::4]) == pytest.approx(outputs(model, x[::4]), abs=1e-6)
+
+
+def test_shap_explains_a_classifiers_probabilities_but_not_its_log_loss():
+    x, y = stillwood.datasets.make_twonorm(50, random_state=0)
+    x = x.astype(np.float32)
+    model = stillwood.RandomForestClassifier(3).fit(x, y)
+    exported = export.to_shap(model, dtype=np.float32)
+    with pytest.raises(NotImplementedError, match="mean of probabilities"):
+        shap.TreeExplainer(exported, x, model_output="log_loss").shap_values(x, y)
+    explainer = shap.TreeExplainer(exported, x, model_output="probability")
+    assert shap_total(explainer, x) == pytest.approx(outputs(model, x), abs=1e-5)
+
+
 @pytest.mark.parametrize("convert", [export.to_treelite, export.to_shap])
 def test_what_cannot_be_represented_is_refused(convert):
     x, y = stillwood.datasets.make_twonorm(200, random_state=0)

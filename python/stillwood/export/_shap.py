@@ -1,5 +1,7 @@
 """Export to the form that shap's TreeExplainer reads."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +14,9 @@ from stillwood.export._trees import PlainTree, crisp_model, float_type, plain_tr
 
 #: Given background data, shap numbers a tree's nodes in 16 bits.
 _MOST_EXPANDED_NODES = 2**15 - 1
+#: shap's rounding error doubles with each distinct feature on a path. At 40 it is 1e-7 of the range
+#: of the leaves, at 60 a few percent.
+_MOST_FEATURES_ON_A_PATH = 40
 
 
 class _Trees(list[dict[str, Any]]):
@@ -30,7 +35,8 @@ def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
     model : fitted Stillwood tree or ensemble
         Soft, calibrated and oblique models, and those of series, are refused. shap has no category
         sets, so each becomes thresholds over copies of its subtrees. A tree that would thus pass
-        32,767 nodes is refused.
+        32,767 nodes is refused. So is a tree with a path over some 30 to 40 distinct features,
+        along which shap loses its precision.
     dtype : float64 or float32, default=float64
         The type of the data that will be explained; see `encode`. Choose float32 if the explainer
         gets background data: shap then compares with float32 thresholds, and a row that lies on a
@@ -53,7 +59,8 @@ def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
         "input_dtype": chosen.type,
         "internal_dtype": np.float64,
         "tree_output": "probability" if classifies else "raw_value",
-        "objective": "binary_crossentropy" if classifies else "squared_error",
+        # shap's log loss reads log-odds. It refuses an objective that it does not know, by name.
+        "objective": "mean of probabilities" if classifies else "squared_error",
         "base_offset": 0.0,
     }
 
@@ -72,7 +79,34 @@ def _numeric(tree: PlainTree, model: _core.Model) -> PlainTree:
     return expanded
 
 
+def _check_paths(tree: PlainTree) -> None:
+    """Refuse a tree whose SHAP values would miss their sum by more than about 1e-7."""
+    features, left, right = tree.feature.tolist(), tree.left.tolist(), tree.right.tolist()
+    path: list[int] = []
+    tested: Counter[int] = Counter()
+    stack = [(0, 0)]
+    while stack:
+        node, depth = stack.pop()
+        if left[node] < 0:
+            continue
+        for feature in path[depth:]:
+            tested[feature] -= 1
+            if not tested[feature]:
+                del tested[feature]
+        path[depth:] = [features[node]]
+        tested[features[node]] += 1
+        # By measurement, the error also grows as the repeated tests to the power of 1.5.
+        repeats = len(path) - len(tested)
+        if len(tested) + 1.5 * math.log2(1 + repeats) > _MOST_FEATURES_ON_A_PATH:
+            raise ValueError(
+                f"a tree is too deep for shap, which loses its precision on a path of {len(path)} "
+                f"tests of {len(tested)} distinct features. Limit max_depth or max_leaf_nodes."
+            )
+        stack += [(right[node], depth + 1), (left[node], depth + 1)]
+
+
 def _arrays(tree: PlainTree, model: _core.Model) -> dict[str, Any]:
+    _check_paths(tree)
     return {
         "children_left": tree.left,
         "children_right": tree.right,
