@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "stillwood/core/monitor.hpp"
+#include "gil.hpp"
 #include "stillwood/core/table.hpp"
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/model/model.hpp"
@@ -17,7 +17,6 @@
 
 namespace stillwood::python {
 
-namespace py = pybind11;
 using py::literals::operator""_a;
 
 template <class T>
@@ -46,16 +45,6 @@ py::array_t<T> array_of(const std::vector<T>& values) {
   return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
-/// A Progress that lets Ctrl-C through, and calls `report(done, total)` unless that is None. It
-/// borrows `report`, and takes the GIL itself.
-Progress progress_of(py::handle report);
-
-template <class Call>
-auto without_gil(Call call) {
-  const py::gil_scoped_release released;
-  return call();
-}
-
 /// A Dataset with the arrays that it views.
 struct BoundDataset {
   Dataset data;
@@ -65,6 +54,7 @@ struct BoundDataset {
 py::class_<Model> bind_model(py::module_& module);
 void bind_prediction(py::class_<Model>& model);
 void bind_inspection(py::class_<Model>& model);
+void bind_shards(py::class_<Model>& model);
 void bind_fit(py::module_& module);
 void bind_series(py::module_& module);
 void bind_variance(py::module_& module);

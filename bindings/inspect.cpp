@@ -103,7 +103,7 @@ auto path_arrays(PruningPath (*find)(const Model&)) {
 }  // namespace
 
 void bind_inspection(py::class_<Model>& model) {
-  const auto unlocked = py::call_guard<py::gil_scoped_release>();
+  const auto unlocked = py::call_guard<WithoutGil>();
   model.def("nodes", &node_arrays)
       .def("conditions", &conditions, "precision"_a)
       .def("renamed", &renamed, "feature_names"_a, "class_names"_a)

@@ -33,7 +33,7 @@ auto from_provenance(Field field) {
 }  // namespace
 
 py::class_<Model> bind_model(py::module_& module) {
-  const auto unlocked = py::call_guard<py::gil_scoped_release>();
+  const auto unlocked = py::call_guard<WithoutGil>();
   py::class_<Model> model(module, "Model");
   model.def(py::pickle(&bytes_of, &model_of))
       .def(

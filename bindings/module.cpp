@@ -22,15 +22,6 @@ Table table_of(py::array& array) {
                  : view(static_cast<const float*>(array.data()));
 }
 
-Progress progress_of(py::handle report) {
-  return [report](std::size_t done, std::size_t total) {
-    const py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!report.is_none()) report(done, total);
-    return true;
-  };
-}
-
 namespace {
 
 void translate(std::exception_ptr thrown) {
@@ -60,6 +51,7 @@ PYBIND11_MODULE(_core, module) {
   auto model = bind_model(module);
   bind_prediction(model);
   bind_inspection(model);
+  bind_shards(model);
   bind_fit(module);
   bind_series(module);
   bind_variance(module);

@@ -1,4 +1,4 @@
-"""Interrupts, exhausted memory and disk, threads and forks. Each runs in a process of its own."""
+"""Interrupts, exits, exhausted memory and disk, threads and forks. Each has its own process."""
 
 import subprocess
 import sys
@@ -86,6 +86,42 @@ def test_no_thread_outlives_a_call_and_a_fork_can_go_on(tmp_path):
             again = forest.fit(X[:2000], y[:2000]).predict_proba(X[:50])
             os._exit(0 if np.array_equal(again, before) else 1)
         assert os.wait()[1] == 0
+        """,
+        tmp_path,
+    )
+
+
+def test_python_exits_cleanly_while_daemon_threads_work(tmp_path):
+    run(
+        """
+        from sklearn.tree import DecisionTreeClassifier
+        forest.save("model")
+        soft, many = forest.with_noise_level(3), np.broadcast_to(X[0], (10**7, 10))
+        foreign = sw.series.SegmentAndCombineClassifier(DecisionTreeClassifier())
+        report = lambda done, total: time.sleep(0.01)
+        calls = [
+            lambda: sw.ExtraTreesClassifier(10**6).fit(X[:3000], y[:3000]),
+            lambda: sw.ExtraTreesClassifier(10**6, n_jobs=3).fit(X[:3000], y[:3000]),
+            lambda: soft.predict(many),
+            lambda: soft._model.predict(many, 2, report),
+            lambda: forest.predict(X[:1]),
+            lambda: sw.load("model"),
+            lambda: sw.series.PatternForestClassifier(n_jobs=2).fit(X[:500], y[:500]),
+            lambda: foreign.fit(X[:500], y[:500]),
+        ]
+
+        def repeat(call):
+            while True:
+                call()
+
+        class Lingers:  # Keeps the exit going until every thread has asked for the GIL.
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+
+        time.lingers = Lingers()
+        for call in calls:
+            threading.Thread(target=repeat, args=[call], daemon=True).start()
+        time.sleep(0.3)
         """,
         tmp_path,
     )

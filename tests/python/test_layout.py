@@ -58,3 +58,8 @@ def test_libstillwood_exports_its_api_and_nothing_else(program):
         re.findall(r"^STILLWOOD_API[^;(]*?(stillwood_\w+)\(", declarations, re.MULTILINE)
     )
     assert {line.split()[-1] for line in listed.stdout.splitlines()} == declared
+
+
+def test_the_bindings_handle_the_gil_in_one_place():
+    for path in (ROOT / "bindings").glob("*.?pp"):
+        assert "gil_scoped_" not in path.read_text(), f"{path.name}: see gil.hpp"

@@ -1,0 +1,82 @@
+// What stillwood.distributed needs of a model: its size, and leaves that were counted elsewhere.
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "convert.hpp"
+#include "stillwood/model/tree_builder.hpp"
+
+namespace stillwood::python {
+namespace {
+
+template <class T>
+std::size_t bytes_in(const std::vector<T>& items) {
+  return items.size() * sizeof(T);
+}
+
+std::size_t memory_of(const Model& model) {
+  std::size_t bytes = sizeof(Model) + bytes_in(model.schema().features);
+  for (const Feature& feature : model.schema().features) bytes += bytes_in(feature.categories);
+  for (std::size_t t = 0; t < model.n_trees(); ++t) {
+    const Tree& tree = model.tree(t);
+    bytes += sizeof(Tree) + bytes_in(tree.tests()) + bytes_in(tree.leaves()) +
+             bytes_in(tree.values()) + bytes_in(tree.category_sets()) +
+             tree.tests().size() * tree.n_terms() * sizeof(ObliqueTerm);
+    for (const CategorySet& set : tree.category_sets()) bytes += bytes_in(set.codes());
+  }
+  return bytes;
+}
+
+/// A classifier in which leaf `nodes[i]` of tree `trees[i]` holds row i of `shares`: each class's
+/// weight in that leaf, as a share of the weight of all rows. The leaves are in ascending order.
+Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
+                  const Vector<std::int64_t>& nodes, const Vector<double>& shares) {
+  const Span<const std::int64_t> tree_of = span_of(trees);
+  const Span<const std::int64_t> node_of = span_of(nodes);
+  const std::size_t width = model.width();
+  detail::require(model.task() == Task::classification && model.is_average(),
+                  "with_leaves takes a forest of classes");
+  detail::require(
+      node_of.size() == tree_of.size() && span_of(shares).size() == tree_of.size() * width,
+      "with_leaves takes a tree, a node and a share of each class for each leaf");
+  ModelParts parts = model.parts();
+  std::vector<double> values(width);
+  std::size_t next = 0;
+  for (std::size_t t = 0; t < model.n_trees(); ++t) {
+    const Tree& tree = model.tree(t);
+    double total = 0;
+    for (const Leaf& leaf : tree.leaves()) total += leaf.weight;
+    detail::TreeBuilder builder(tree.shape());
+    std::int64_t id = 0;
+    detail::walk(tree, [&](NodeRef node) {
+      if (!is_leaf(node)) {
+        builder.add_test(detail::rule_of(tree, tree.tests()[test_index(node)]));
+      } else if (next == tree_of.size() || static_cast<std::size_t>(tree_of[next]) != t ||
+                 node_of[next] != id) {
+        builder.add_leaf(tree, leaf_index(node));
+      } else {
+        const double* const own = shares.data() + next++ * width;
+        const double share = std::accumulate(own, own + width, 0.0);
+        std::transform(own, own + width, values.begin(), [&](double part) { return part / share; });
+        const double weight = std::max(share * total, std::numeric_limits<double>::denorm_min());
+        builder.add_leaf({weight, tree.leaves()[leaf_index(node)].rows}, values.data(), 0);
+      }
+      ++id;
+      return true;
+    });
+    parts.members[0].trees[t] = std::make_shared<const Tree>(builder.finish());
+  }
+  detail::require(next == tree_of.size(), "with_leaves takes leaves, in ascending order");
+  return Model(std::move(parts));
+}
+
+}  // namespace
+
+void bind_shards(py::class_<Model>& model) {
+  model.def("__sizeof__", &memory_of)
+      .def("with_leaves", &with_leaves, "trees"_a, "nodes"_a, "shares"_a);
+}
+
+}  // namespace stillwood::python
