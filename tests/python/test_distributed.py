@@ -1,6 +1,7 @@
 """Fits and studies on a real cluster of worker processes, on loopback."""
 
 import os
+from contextlib import contextmanager
 
 import joblib
 import numpy as np
@@ -13,6 +14,8 @@ from stillwood import ExtraTreesRegressor, RandomForestClassifier
 from stillwood.datasets import make_friedman, make_waveform
 
 distributed = pytest.importorskip("distributed")
+dask = pytest.importorskip("dask")
+sizeof = pytest.importorskip("dask.sizeof").sizeof
 da = pytest.importorskip("dask.array")
 dd = pytest.importorskip("dask.dataframe")
 
@@ -21,16 +24,23 @@ X_test, y_test = make_waveform(1000, random_state=1)
 BY_CLASS = np.argsort(y, kind="stable")
 
 
-@pytest.fixture(scope="module")
-def client():
-    workers = {"n_workers": 2, "threads_per_worker": 1, "processes": True}
+@contextmanager
+def local_cluster(**workers):
     addresses = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
     # Even without a dashboard, the scheduler answers health checks on a port of its own.
     addresses["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
-        distributed.LocalCluster(**workers, **addresses, silence_logs=50) as cluster,
+        distributed.LocalCluster(
+            threads_per_worker=1, **workers, **addresses, silence_logs=50
+        ) as cluster,
         distributed.Client(cluster, set_as_default=False) as connected,
     ):
+        yield connected
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(n_workers=2, processes=True) as connected:
         yield connected
 
 
@@ -114,6 +124,125 @@ def test_shards_take_weights_several_outputs_and_tuning(client):
     stillwood.distributed.fit(forest, *lazy, client=client, n_shards=2)
     assert {tree.tree_.n_node_samples[0] // 50 for tree in forest.estimators_} <= {7, 8}
     assert forest.score(x[1000:], np.c_[target, -target][1000:]) > 0.7
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """A frame in files, whose label is the sign of x0, and whose weight marks the spoiled ones."""
+    frame = pd.DataFrame(X[:, :6]).add_prefix("x").assign(g=np.arange(1200) % 5)
+    frame["w"] = (X[:, 7] > np.quantile(X[:, 7], 0.2)) * 1.0
+    frame["y"] = (frame["x0"] > 0) == (frame["w"] > 0)
+    folder = tmp_path_factory.mktemp("frame")
+    dd.from_pandas(frame, npartitions=6).to_parquet(folder)
+    return frame, folder
+
+
+REORDERINGS = {
+    "sort": lambda lazy: lazy.sort_values("g"),
+    "p2p": lambda lazy: lazy.shuffle("g", shuffle_method="p2p"),
+    "merge": lambda lazy: lazy.merge(dd.from_dict({"g": range(5)}, 2), on="g", broadcast=False),
+    "chance": lambda lazy: lazy.map_partitions(pd.DataFrame.sample, frac=1),
+}
+
+
+@pytest.mark.parametrize("reorder", REORDERINGS)
+def test_rows_keep_their_labels_and_weights_through_any_reordering(client, stored, reorder):
+    frame, folder = stored
+    columns = [f"x{j}" for j in range(6)]
+    forest = RandomForestClassifier(6, max_features=None, random_state=0)
+    with client.as_current(), dask.config.set(scheduler=client):
+        lazy = REORDERINGS[reorder](dd.read_parquet(folder))
+        stillwood.distributed.fit(forest, lazy[columns], lazy["y"], lazy["w"], client=client)
+        assert forest.score(frame[columns], frame["x0"] > 0) > 0.98
+        if reorder != "chance":
+            with pytest.raises(ValueError, match="rows may not pair up"):
+                stillwood.distributed.fit(forest, lazy[columns], lazy["y"].values, client=client)
+
+
+def test_the_columns_of_one_array_stay_together(client):
+    table = da.from_array(np.c_[X[:, :3], X[:, 0] > 0], (300, -1))
+    table = table.map_blocks(lambda rows: np.random.default_rng().permutation(rows))
+    forest = RandomForestClassifier(4, max_features=None)
+    stillwood.distributed.fit(forest, table[:, :3], table[:, 3], client=client)
+    assert forest.score(X[:, :3], X[:, 0] > 0) > 0.98
+
+
+def with_rare_class(n_rows, n_rare, shift, seed):
+    x = np.random.default_rng(seed).normal(size=(n_rows, 6))
+    labels = np.where(np.arange(n_rows) < n_rare, 2, x[:, 1] > 0)
+    x[:n_rare, 0] += shift
+    return x, labels
+
+
+def test_a_small_table_with_a_rare_class_gives_the_local_forest(client):
+    x, labels = with_rare_class(4000, 8, 10, seed=0)
+    forest = RandomForestClassifier(20, random_state=0)
+    stillwood.distributed.fit(forest, da.from_array(x, (200, -1)), labels, client=client)
+    assert np.array_equal(forest.predict_proba(x), clone(forest).fit(x, labels).predict_proba(x))
+    assert (forest.predict(x[:8]) == 2).all()
+
+
+@pytest.mark.parametrize(
+    "forest",
+    [
+        RandomForestClassifier(20, max_features=4),
+        RandomForestClassifier(20, max_features=4, class_weight={2: 5000}),
+        stillwood.ExtraTreesClassifier(20, max_features=4, noise_level="auto"),
+    ],
+)
+def test_a_rare_class_that_stands_apart_is_found(client, forest):
+    x, labels = with_rare_class(40_000, 8, 10, seed=0)
+    forest = clone(forest).set_params(random_state=0)
+    stillwood.distributed.fit(forest, da.from_array(x, (4000, -1)), labels, client=client)
+    assert forest[0].tree_.n_node_samples[0] < 9000
+    x, labels = with_rare_class(1100, 100, 10, seed=1)
+    right = forest.predict(x) == labels
+    assert right[:100].mean() > 0.8
+    assert right[100:].mean() > 0.98
+
+
+@pytest.mark.parametrize("weight", [1, 4])
+@pytest.mark.parametrize(
+    "forest", [RandomForestClassifier(12, max_depth=2), stillwood.ExtraTreesClassifier(12)]
+)
+def test_a_rare_class_is_not_made_more_likely(client, forest, weight):
+    x, labels = with_rare_class(60_000, 30, 0, seed=0)
+    weights = np.where(labels == 2, weight, 1)
+    forest = clone(forest).set_params(random_state=0)
+    stillwood.distributed.fit(forest, da.from_array(x, (5000, -1)), labels, weights, client=client)
+    mean = np.average(forest.predict_proba(x)[:, 2], weights=weights)
+    assert mean == pytest.approx(np.average(labels == 2, weights=weights))
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_the_cluster_knows_the_size_of_shards_and_trees(client, lazy):
+    class Sizes(distributed.SchedulerPlugin):
+        name = "sizes"
+
+        def start(self, scheduler):
+            self.scheduler, self.seen = scheduler, []
+
+        def transition(self, key, start, finish, *_, **__):
+            if finish == "memory" and str(key).startswith("grow"):
+                task = self.scheduler.tasks[key]
+                self.seen.append((task.nbytes, max(rows.nbytes for rows in task.dependencies)))
+
+    client.register_plugin(Sizes())
+    forest = stillwood.ExtraTreesClassifier(2)
+    stillwood.distributed.fit(forest, da.from_array(X, -1) if lazy else X, y, client=client)
+    seen = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.plugins["sizes"].seen)
+    client.unregister_scheduler_plugin(Sizes.name)
+    assert sum(trees for trees, _ in seen) == pytest.approx(sizeof(forest), rel=0.1)
+    assert sizeof(forest) > 8 * forest.n_nodes_
+    assert [rows for _, rows in seen] == pytest.approx([X.nbytes] * len(seen), rel=0.1)
+
+
+def test_an_adaptive_cluster_is_woken_from_zero_workers():
+    with local_cluster(n_workers=0, processes=False, protocol="tcp://") as client:
+        client.cluster.adapt(minimum=0, maximum=1, interval="50ms")
+        forest = RandomForestClassifier(6, random_state=0)
+        stillwood.distributed.fit(forest, X, y, client=client)
+    assert np.array_equal(forest.predict_proba(X), clone(forest).fit(X, y).predict_proba(X))
 
 
 def test_more_shards_than_trees_is_worth_a_warning(client):

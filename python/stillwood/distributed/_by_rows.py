@@ -2,7 +2,8 @@
 
 Partitions cannot serve as they are, since one from a sorted file holds a single class. So the rows
 are numbered class by class, at random within a partition, and row i goes to shard i modulo the
-number of shards. Every step is a Dask task, which the scheduler repeats if its result is lost.
+number of shards, and perhaps to others; see `_rare`. Every step is a Dask task, which the
+scheduler repeats if its result is lost.
 """
 
 # mypy: allow-untyped-calls
@@ -22,10 +23,13 @@ from stillwood._ensemble import Forest
 from stillwood._table_estimator import Training
 from stillwood._tables import TableCoder
 from stillwood._typing import Integers, Labels
-from stillwood.distributed._partitions import Contents, common_classes, common_coder, partitions_of
+from stillwood.distributed._contents import Contents, common_classes, common_coder
+from stillwood.distributed._partitions import partitions_of
 from stillwood.distributed._plan import Plan, finished, share_out
+from stillwood.distributed._rare import Sharing
+from stillwood.distributed._shard import Shard
 
-#: Some rows: their coded table under "x", and their outcomes under the core's names.
+#: Some rows: their coded table under "x", their outcomes under the core's names, and "surplus".
 _Hand = dict[str, Any]
 
 
@@ -34,7 +38,7 @@ class _Dealer:
     coder: TableCoder
     classes: Labels | None
     seed: int
-    n_shards: int
+    sharing: Sharing
     #: The shards that grow trees, which are the first ones.
     n_used: int
 
@@ -48,19 +52,26 @@ class _Dealer:
             rows["labels"] = labels = _targets.codes_among(self.classes, _targets.read_labels(y))
         if weights is not None:
             rows["weights"] = _targets.read_weights(weights, n_rows)
+        if (self.sharing.scales != 1).any():
+            rows["weights"] = rows.get("weights", 1.0) * self.sharing.scales[labels]
         shuffled = np.random.default_rng([self.seed, index]).permutation(n_rows)
         order = shuffled[np.argsort(labels[shuffled], kind="stable")]
         ordered = labels[order]
-        numbers = firsts[ordered] + np.arange(n_rows) - np.searchsorted(ordered, ordered)
-        shards = numbers % self.n_shards
-        hands = (order[shards == shard] for shard in range(self.n_used))
-        return [{name: values[hand] for name, values in rows.items()} for hand in hands]
+        numbers = np.empty(n_rows, dtype=np.int64)
+        numbers[order] = firsts[ordered] + np.arange(n_rows) - np.searchsorted(ordered, ordered)
+        hands = []
+        for shard in range(self.n_used):
+            taken, surplus = self.sharing.choose(shard, numbers, labels)
+            hand = {name: values[taken] for name, values in rows.items()}
+            hands.append(hand | {"surplus": surplus})
+        return hands
 
-    def gather(self, hands: Sequence[_Hand]) -> Training:
+    def gather(self, hands: Sequence[_Hand]) -> Shard:
         outcomes: _Hand = {name: np.concatenate([h[name] for h in hands]) for name in hands[0]}
         if self.classes is not None:
             outcomes["classes"] = _targets.class_names(self.classes)
-        return Training(self.coder, outcomes.pop("x"), self.classes, outcomes)
+        x, surplus = outcomes.pop("x"), outcomes.pop("surplus")
+        return Shard(Training(self.coder, x, self.classes, outcomes), surplus)
 
 
 def fit_on_shards(
@@ -77,20 +88,29 @@ def fit_on_shards(
             raise ValueError(f"{name} applies only to data in memory, not to a Dask collection")
     blank = clone(forest)
     parts = partitions_of(client, X, y, sample_weight)
-    surveys = [delayed(Contents.of)(blank, part.X, part.y) for part in parts]
+    surveys = [delayed(Contents.of)(blank, part.X, part.y, part.weights) for part in parts]
     contents = client.compute(surveys, sync=True)
-    classes, counts = common_classes(contents)
+    classes, counts, weights = common_classes(contents)
     plan = Plan.of(forest, classes)
     n_shards = _checked_shards(len(parts) if n_shards is None else n_shards, counts, forest)
     batches = share_out(range(forest.n_estimators), n_shards)
 
-    dealer = _Dealer(common_coder(contents), classes, plan.seed, n_shards, len(batches))
+    coder = common_coder(contents)
+    sharing = Sharing.of(
+        counts.sum(axis=0),
+        weights,
+        plan.texts.get("class_weight", "none"),
+        coder.n_features,
+        n_shards,
+    )
+    dealer = _Dealer(coder, classes, plan.seed, sharing, len(batches))
     firsts = (np.cumsum(counts.T) - counts.T.ravel()).reshape(counts.T.shape).T
     deal = delayed(dealer.deal, nout=len(batches))
     hands = [deal(i, firsts[i], part.X, part.y, part.weights) for i, part in enumerate(parts)]
     shards = [delayed(dealer.gather)(list(own)) for own in zip(*hands, strict=True)]
     grown = [delayed(plan.grow)(*pair) for pair in zip(shards, batches, strict=True)]
-    whole = delayed(_join)(plan, grown, shards[0], blank, *validation)
+    counted = sharing.recount(delayed(_merge)(grown), shards)
+    whole = delayed(_join)(plan, counted, delayed(sharing.fair_part)(shards[0]), blank, *validation)
 
     *growing, joining = client.compute([*grown, whole])
     try:
@@ -99,13 +119,20 @@ def fit_on_shards(
                 future.result()
         forest._adopt(joining.result(), classes)
     finally:
-        client.cancel([*growing, joining])
+        # Not client.cancel, which the scheduler fails on when tasks lie between these futures.
+        for future in (*growing, joining):
+            future.release()
+
+
+def _merge(grown: list[_core.Model]) -> _core.Model:
+    """The core's own function cannot be pickled."""
+    return _core.merge(grown)
 
 
 def _join(
-    plan: Plan, grown: list[_core.Model], shard: Training, forest: Forest, X_val: Any, y_val: Any
+    plan: Plan, grown: _core.Model, shard: Shard, forest: Forest, X_val: Any, y_val: Any
 ) -> _core.Model:
-    return plan.join(grown, shard, forest._validation(shard, X_val, y_val))
+    return plan.join([grown], shard.training, forest._validation(shard.training, X_val, y_val))
 
 
 def _checked_shards(n_shards: Any, counts: Integers, forest: Forest) -> int:

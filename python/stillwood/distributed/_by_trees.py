@@ -11,10 +11,13 @@ from stillwood import _core
 from stillwood._ensemble import Forest
 from stillwood._table_estimator import Training
 from stillwood.distributed._plan import Plan, finished, share_out
+from stillwood.distributed._shard import Shard
 
 #: More batches than threads even out the load, and less is lost with a worker.
 _BATCHES_PER_THREAD = 3
 _ATTEMPTS = 3
+#: The threads to plan for on a cluster that has no worker yet. It scales to the tasks it is given.
+_THREADS_TO_COME = 16
 
 
 def fit_in_batches(
@@ -24,7 +27,7 @@ def fit_in_batches(
     kept, seed = ([], {}) if earlier is None else ([earlier], {"random_state": earlier.seed})
     plan = Plan.of(forest, training.classes, **seed)
     new_trees = range(sum(model.n_trees for model in kept), forest.n_estimators)
-    n_threads = max(1, sum(client.nthreads().values()))
+    n_threads = sum(client.nthreads().values()) or _THREADS_TO_COME
     batches = share_out(new_trees, _BATCHES_PER_THREAD * n_threads)
 
     grown: dict[range, _core.Model] = {}
@@ -41,7 +44,11 @@ def _grow(
     client: Client, forest: Forest, plan: Plan, training: Training, batches: list[range]
 ) -> dict[range, _core.Model]:
     """Dask repeats a lost task, but cancels it if the last copy of scattered data is lost too."""
-    [data] = client.scatter([training], broadcast=True, hash=False)
+    # Scattering needs a worker. An adaptive cluster starts one for a task, and keeps it as long as
+    # the task's result is held.
+    summons = [] if client.nthreads() else [client.submit(int, pure=False)]
+    client.gather(summons)
+    [data] = client.scatter([Shard(training)], broadcast=True, hash=False)
     futures = {client.submit(plan.grow, data, batch, pure=False): batch for batch in batches}
     grown = {}
     try:
@@ -49,5 +56,5 @@ def _grow(
             with suppress(CancelledError):
                 grown[futures[future]] = future.result()
     finally:
-        client.cancel([data, *futures])
+        client.cancel([*summons, data, *futures])
     return grown

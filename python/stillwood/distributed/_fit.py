@@ -37,6 +37,7 @@ def fit(
 
     If X is a Dask array or frame, no machine ever holds all of it. Its rows are dealt out at
     random into shards, each with its share of every class, and each tree learns from one shard.
+    The rows of a rare class go to many shards, and the leaves they reach are counted over all rows.
     Sizes such as ``max_samples`` then count a shard's rows, and tuning uses the first shard.
 
     Either way, the work of a worker that is lost is done again by the others.

@@ -1,7 +1,8 @@
-"""A Dask table's partitions, and the classes and categories that they hold between them."""
+"""A Dask table's partitions, each with the targets and the weights of its own rows."""
 
 # mypy: allow-untyped-calls
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +13,8 @@ from dask.base import is_dask_collection
 from dask.delayed import delayed
 from distributed import Client
 
-from stillwood import _targets
-from stillwood._ensemble import Forest
-from stillwood._tables import TableCoder
-from stillwood._typing import Integers, Labels
+#: The names of the tasks by which Dask moves a frame's rows between partitions.
+_SHUFFLE = re.compile(r"(disk|task|simple)shuffle|shuffle-transfer|hash-join-transfer")
 
 
 @dataclass(frozen=True)
@@ -34,42 +33,81 @@ def partitions_of(client: Client, X: Any, y: Any, sample_weight: Any) -> list[Pa
         raise ValueError("distributed.fit requires y to be passed, but the target y is None")
     if getattr(X, "ndim", None) != 2:
         raise ValueError("a lazy X must be a Dask frame, or a Dask array of two dimensions")
-    tables = _blocks(X)
-    sizes = _sizes(client, X)
-    if sum(sizes) == 0:
+    given = {"X": X, "y": y, "sample_weight": sample_weight}
+    lazy = {name: values for name, values in given.items() if is_dask_collection(values)}
+    blocks = {name: _blocks(values) for name, values in lazy.items()}
+    _check_one_order(lazy)
+    counted = {name: _sizes(lazy[name], blocks[name]) for name in lazy}
+    sizes = client.compute(delayed(counted), sync=True)
+    if sum(sizes["X"]) == 0:
         raise ValueError("X has no rows")
-    ys, weights = (
-        [None] * len(sizes) if values is None else _cut(client, values, sizes, name)
-        for values, name in ((y, "y"), (sample_weight, "sample_weight"))
-    )
-    return [Partition(*part) for part in zip(tables, ys, weights, sizes, strict=True) if part[3]]
+
+    def cut(name: str) -> list[Any]:
+        if name in lazy:
+            _check_length(sum(sizes[name]), sizes["X"], name)
+            return _recut(blocks[name], sizes[name], sizes["X"])
+        return _split(given[name], sizes["X"], name)
+
+    parts = zip(blocks["X"], cut("y"), cut("sample_weight"), sizes["X"], strict=True)
+    return [Partition(*part) for part in parts if part[3]]
 
 
 def _blocks(collection: Any) -> list[Any]:
-    """Blocks of whole rows."""
+    """Blocks of whole rows, which share their tasks with other parts of the same table.
+
+    Optimising a collection by itself gives it its own copy of each step, so that X and y would be
+    sorted or shuffled apart, and could come out in different orders.
+    """
     if not isinstance(collection, da.Array):
-        return list(collection.to_delayed())
+        return list(collection.to_delayed(optimize_graph=False))
     if collection.ndim == 2 and collection.numblocks[1] > 1:
         collection = collection.rechunk({1: -1})
-    return list(collection.to_delayed().ravel())
+    return list(collection.to_delayed(optimize_graph=False).ravel())
 
 
-def _sizes(client: Client, collection: Any) -> list[int]:
+def _check_one_order(lazy: dict[str, Any]) -> None:
+    """An array that was made from a frame is optimised already, and cannot be joined again."""
+    if not any(isinstance(values, da.Array) for values in lazy.values()):
+        return
+    shuffles = {
+        name: {
+            key[0]
+            for key in values.__dask_graph__()
+            if isinstance(key, tuple) and _SHUFFLE.match(key[0])
+        }
+        for name, values in lazy.items()
+    }
+    for name, own in shuffles.items():
+        if own and shuffles["X"] and own != shuffles["X"]:
+            raise ValueError(
+                f"X and {name} each sort, shuffle or merge a frame by themselves, so their rows "
+                "may not pair up. Pass the Dask frame and its columns without making arrays of "
+                "them, or persist the frame first."
+            )
+
+
+def _sizes(collection: Any, blocks: list[Any]) -> list[Any]:
+    """The rows in each block; lazy unless they are known."""
     if isinstance(collection, da.Array) and not np.isnan(collection.chunks[0]).any():
         return list(collection.chunks[0])
-    return list(client.compute(list(map(delayed(len), _blocks(collection))), sync=True))
+    return list(map(delayed(len), blocks))
 
 
-def _cut(client: Client, values: Any, sizes: list[int], name: str) -> list[Any]:
-    is_lazy = is_dask_collection(values)
-    if not is_lazy and np.ndim(values) == 0:
+def _check_length(n_rows: int, sizes: list[int], name: str) -> None:
+    if n_rows != sum(sizes):
+        raise ValueError(f"X has {sum(sizes):,} rows, but {name} has {n_rows:,}")
+
+
+def _split(values: Any, sizes: list[int], name: str) -> list[Any]:
+    if values is None:
+        return [None] * len(sizes)
+    if np.ndim(values) == 0:
         raise ValueError(f"{name} must have a value for each row of X; got {values!r}")
-    own_sizes = _sizes(client, values) if is_lazy else [len(values)]
-    if sum(own_sizes) != sum(sizes):
-        raise ValueError(f"X has {sum(sizes):,} rows, but {name} has {sum(own_sizes):,}")
-    if not is_lazy:
-        return np.split(np.asarray(values), np.cumsum(sizes)[:-1])
-    blocks = _blocks(values)
+    _check_length(len(values), sizes, name)
+    return np.split(np.asarray(values), np.cumsum(sizes)[:-1])
+
+
+def _recut(blocks: list[Any], own_sizes: list[int], sizes: list[int]) -> list[Any]:
     if own_sizes == sizes:
         return blocks
     ends, own_ends = np.cumsum(sizes), np.cumsum(own_sizes)
@@ -85,55 +123,3 @@ def _cut(client: Client, values: Any, sizes: list[int], name: str) -> list[Any]:
 
 def _joined(blocks: Sequence[Any], rows: slice) -> Any:
     return np.concatenate([np.asarray(block) for block in blocks if len(block)])[rows]
-
-
-@dataclass(frozen=True)
-class Contents:
-    """What one partition holds."""
-
-    coder: TableCoder
-    classes: Labels | None
-    #: The rows of each class; in regression, all the rows.
-    counts: Integers
-
-    @classmethod
-    def of(cls, forest: Forest, X: Any, y: Any) -> "Contents":
-        training = forest._training(X, y)
-        coder = training.coder
-        # A column of gaps alone was given a stand-in category, which the whole table may not need.
-        found = {
-            j: [] if np.isnan(training.x[:, j]).all() else names
-            for j, names in coder.categories.items()
-        }
-        labels = training.outcomes.get("labels", np.zeros(len(training.x), dtype=np.int64))
-        return cls(
-            TableCoder(coder.n_features, coder.names, found), training.classes, np.bincount(labels)
-        )
-
-
-def common_coder(contents: Sequence[Contents]) -> TableCoder:
-    found: dict[int, set[str]] = {}
-    for part in contents:
-        for feature, names in part.coder.categories.items():
-            found.setdefault(feature, set()).update(names)
-    categories = {feature: _in_order(found[feature]) or [""] for feature in sorted(found)}
-    return TableCoder(contents[0].coder.n_features, contents[0].coder.names, categories)
-
-
-def _in_order(names: set[str]) -> list[str]:
-    try:
-        return sorted(sorted(names), key=float)
-    except ValueError:
-        return sorted(names)
-
-
-def common_classes(contents: Sequence[Contents]) -> tuple[Labels | None, Integers]:
-    """All the classes, and how many rows of each class each partition has."""
-    found = [part.classes for part in contents if part.classes is not None]
-    if not found:
-        return None, np.array([part.counts for part in contents])
-    classes = _targets.encode(_targets.read_labels(np.concatenate(found)))[0]
-    counts = np.zeros((len(contents), len(classes)), dtype=np.int64)
-    for row, own, part in zip(counts, found, contents, strict=True):
-        row[_targets.codes_among(classes, own)] = part.counts
-    return classes, counts

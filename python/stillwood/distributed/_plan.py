@@ -13,7 +13,9 @@ from stillwood import _core
 from stillwood._ensemble import Forest
 from stillwood._progress import progress_bar
 from stillwood._table_estimator import Training
+from stillwood._threads import thread_count
 from stillwood._typing import Labels
+from stillwood.distributed._shard import Shard
 
 #: They matter only once all the trees are there, and tuning them per batch would be wasted.
 _SOFTNESS = ("noise_level", "calibrate", "soft_cutoff")
@@ -26,27 +28,31 @@ class Plan:
     learner: str
     task: str
     texts: dict[str, str]
+    #: As it was given, since -1 counts the cores of the machine that does the work.
+    n_jobs: int | None
 
     @classmethod
     def of(cls, forest: Forest, classes: Labels | None, **changes: Any) -> "Plan":
-        return cls(forest._learner, forest._task, forest._core_options(classes, **changes).texts)
+        texts = forest._core_options(classes, **changes).texts
+        return cls(forest._learner, forest._task, texts, forest.n_jobs)
 
     @property
     def seed(self) -> int:
         return int(self.texts["random_state"])
 
-    def grow(self, training: Training, trees: range) -> _core.Model:
+    def grow(self, shard: Shard, trees: range) -> _core.Model:
         """Some of the trees, on one thread: a worker already runs a task per core."""
         texts = {name: text for name, text in self.texts.items() if name not in _SOFTNESS}
         texts |= {"n_estimators": str(len(trees)), "n_jobs": "1"}
         options = _core.Options(self.learner, self.task, texts)
-        return _core.fit(options, training.dataset(), first_tree=trees.start)
+        return _core.fit(options, shard.training.dataset(), first_tree=trees.start)
 
     def join(
         self, batches: Sequence[_core.Model], training: Training, validation: _core.Dataset | None
     ) -> _core.Model:
         """The whole forest. With every tree present, this fit only tunes what is to be tuned."""
-        options = _core.Options(self.learner, self.task, self.texts)
+        texts = self.texts | {"n_jobs": str(thread_count(self.n_jobs))}
+        options = _core.Options(self.learner, self.task, texts)
         merged = _core.merge(batches)
         return _core.fit(options, training.dataset(), validation=validation, warm_start=merged)
 
