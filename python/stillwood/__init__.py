@@ -1,5 +1,6 @@
 """Stillwood: decision trees with the variance taken out."""
 
+import sys
 from importlib import import_module
 from types import ModuleType
 
@@ -14,6 +15,7 @@ from stillwood._forests import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from stillwood._naming import name_methods
 from stillwood._soft_forest import SoftForestClassifier, SoftForestRegressor
 from stillwood._softened import SoftenedClassifier, SoftenedRegressor
 from stillwood._text import export_text
@@ -66,6 +68,9 @@ __all__ = [
     "split_stability",
     "variance_sources",
 ]
+
+name_methods(sys.modules[__name__])
+name_methods(series)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,7 +1,7 @@
 """What ensembles of trees share."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
@@ -62,6 +62,24 @@ class Ensemble(TableEstimator):
     def estimators_(self) -> Members:
         """The fitted trees. They take the same tables as the ensemble, and give its labels."""
         return Members(self)
+
+    def __len__(self) -> int:
+        """The number of fitted trees."""
+        return self._fitted().n_trees
+
+    @overload
+    def __getitem__(self, index: int) -> BaseTree: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[BaseTree]: ...
+    def __getitem__(self, index: int | slice) -> BaseTree | list[BaseTree]:
+        return self.estimators_[index]
+
+    def __iter__(self) -> Iterator[BaseTree]:
+        return iter(self.estimators_)
+
+    def __bool__(self) -> bool:
+        """Always true. Python would otherwise ask for the length, which needs a fit."""
+        return True
 
     def apply(self, X: TableLike) -> Integers:
         """The leaf that each row reaches in each tree, of shape (n_samples, n_trees)."""

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from stillwood import _core, _options, _targets
+from stillwood._threads import thread_count
 from stillwood._typing import Labels, Seed
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ class Estimator(BaseEstimator):
     #: Parameters that are not options of the core.
     _python_parameters: ClassVar[frozenset[str]] = frozenset({"verbose"})
     _by_kind: ClassVar[dict[tuple[str, str], type["Estimator"]]] = {}
+    #: Under metadata routing, groups are for the splitter, unless set_fit_request asks for them.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
 
     random_state: Seed
     verbose: int
@@ -49,14 +52,18 @@ class Estimator(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in self.__dict__
 
+    def __sizeof__(self) -> int:
+        """With the trees and the fitted arrays, so that Dask knows when to spill a model."""
+        parts = [part for part in vars(self).values() if isinstance(part, _core.Model | np.ndarray)]
+        return object.__sizeof__(self) + sum(getattr(p, "nbytes", p.__sizeof__()) for p in parts)
+
     def _fitted(self) -> _core.Model:
         if "_model" not in self.__dict__:
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
         return self._model
 
     def _threads(self) -> int:
-        n_jobs = getattr(self, "n_jobs", None)
-        return 1 if n_jobs is None else int(n_jobs)
+        return int(thread_count(getattr(self, "n_jobs", None)))
 
     def _core_options(self, classes: Labels | None, **changes: Any) -> _core.Options:
         """The checked options of a fit, with a seed drawn if ``random_state`` is not one."""
@@ -66,8 +73,8 @@ class Estimator(BaseEstimator):
             if name not in self._python_parameters
         } | changes
         values["random_state"] = _options.draw_seed(values["random_state"])
-        if values.get("n_jobs", 1) is None:
-            values["n_jobs"] = 1
+        if "n_jobs" in values:
+            values["n_jobs"] = thread_count(values["n_jobs"])
         if hasattr(values.get("class_weight"), "items") and classes is not None:
             values["class_weight"] = _targets.weights_by_class(values["class_weight"], classes)
         for name, value in values.items():
@@ -136,7 +143,9 @@ class Estimator(BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
 
-        If writing fails, a file already at ``path`` is left as it was.
+        Links, permissions and the owner are treated as by ``open(path, "wb")``, but a file
+        already at ``path`` is replaced in one step, and is left as it was if writing fails. One
+        that may be written but not replaced, such as another user's, is overwritten in place.
         """
         self._fitted().with_notes(self._notes()).save(_path_bytes(path))
 

@@ -176,7 +176,10 @@ PARAMETERS = {
         "int, RandomState, Generator or None",
         "The seed. An int gives the same model for any `n_jobs`, and in C and C++.",
     ),
-    "n_jobs": ("int or None", "Threads. None is one, and -1 is one per core."),
+    "n_jobs": (
+        "int or None",
+        "Threads. None is one, unless `joblib.parallel_config` sets it; -1 is one per core.",
+    ),
     "verbose": ("int", "Whether to show a progress bar."),
 }
 

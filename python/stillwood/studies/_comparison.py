@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from stillwood.studies._laboratory import Entry, Laboratory
+from stillwood.studies._laboratory import Entry, Laboratory, check_options
 from stillwood.studies._report import (
     Report,
     Sheet,
@@ -162,6 +162,7 @@ def compare(
     >>> compare(models, X, y, n_repeats=10, n_jobs=1).best
     'forest'
     """
+    check_options("compare", options)
     if isinstance(estimators, Mapping):
         named = [(str(name), estimator) for name, estimator in estimators.items()]
     elif hasattr(estimators, "fit"):
@@ -205,6 +206,7 @@ def bias_variance_curve(
     >>> curve.bias[0] > curve.bias[1] and curve.variance[0] < curve.variance[1]
     True
     """
+    check_options("bias_variance_curve", options)
     values = [value.item() if hasattr(value, "item") else value for value in param_range]
     names = _check_names([str(value) for value in values], "param_range")
     if param_name == "n_train" and options.get("n_train") is not None:

@@ -25,6 +25,7 @@ def fresh_copy(estimator: Any, seeds: np.random.Generator) -> Any:
             is_fixed_splitter = hasattr(part, "split") and not getattr(part, "shuffle", True)
             if not is_fixed_splitter:
                 part.random_state = int(seeds.integers(2**31))
+    _request_groups(copy)
     return copy
 
 
@@ -58,6 +59,15 @@ def _groups_keyword(estimator: Any, are_given: bool) -> str | None:
         return "groups" if get_routing_for_object(estimator).consumes("fit", ["groups"]) else None
     splitter = get_routing_for_object(getattr(estimator, "cv", None))
     return "groups" if splitter.consumes("split", ["groups"]) else None
+
+
+def _request_groups(estimator: Any) -> None:
+    """Under metadata routing, a pipeline hands ``groups`` only to a step that asks for them."""
+    if isinstance(estimator, Pipeline) and get_config()["enable_metadata_routing"]:
+        last = estimator.steps[-1][1]
+        if _is_ours(last) and has_fit_parameter(last, "groups"):
+            last.set_fit_request(groups=True)
+        _request_groups(last)
 
 
 def sample_arguments(

@@ -1,5 +1,6 @@
 """Fitting estimators to the same samples, and adding up what they predict."""
 
+import inspect
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -67,7 +68,9 @@ class _Work:
     def _predict(self, model: Any, y: Labels) -> tuple[Integers | None, Floats, float]:
         classes = self.problem.classes
         # One pass through the trees then gives both the classes and their probabilities.
-        takes_likeliest = getattr(model.predict, "__func__", None) is TableClassifier.predict
+        takes_likeliest = (
+            getattr(model.predict, "__code__", None) is TableClassifier.predict.__code__
+        )
         X = self._test_cases()
         start = time.perf_counter()
         predicted = model.predict_proba(X) if takes_likeliest else model.predict(X)
@@ -105,6 +108,14 @@ class Tally:
         except ValueError as error:
             raise ValueError(f"{self.entry.name}: {error}") from None
         self.sums += outcome.measures
+
+
+def check_options(study: str, options: Mapping[str, Any]) -> None:
+    """Refuse a keyword that a `Laboratory` does not take, as Python would if the study named it."""
+    known = inspect.getfullargspec(Laboratory).kwonlyargs
+    for name in options:
+        if name not in known:
+            raise TypeError(f"{study}() got an unexpected keyword argument {name!r}")
 
 
 class Laboratory:

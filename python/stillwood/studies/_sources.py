@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from stillwood.studies._comparison import Comparison
 from stillwood.studies._fitting import fit_to_pool
 from stillwood.studies._guides import check_tree, fully_grown, with_features_of, with_tests_of
-from stillwood.studies._laboratory import Laboratory
+from stillwood.studies._laboratory import Laboratory, check_options
 from stillwood.studies._report import Sheet, decimals_for, number
 
 _VARIANTS = ("free", "features fixed", "tests fixed")
@@ -70,6 +70,7 @@ def variance_sources(estimator: Any, X: Any, y: ArrayLike, **options: Any) -> Va
     >>> max(shares, key=shares.get)
     'thresholds'
     """
+    check_options("variance_sources", options)
     tree = check_tree(estimator, "variance_sources")
     laboratory = Laboratory([tree], X, y, **options)
     free = laboratory.entry(_VARIANTS[0], tree)
