@@ -14,7 +14,7 @@ from stillwood._progress import progress_bar
 from stillwood._table_estimator import TableEstimator, Training
 from stillwood._tree_structure import Tree
 from stillwood._trees import BaseTree
-from stillwood._typing import Floats, Integers, Labels, TableLike
+from stillwood._typing import Floats, Integers, Labels, Matrix, TableLike
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -80,6 +80,13 @@ class Ensemble(TableEstimator):
     def __bool__(self) -> bool:
         """Always true. Python would otherwise ask for the length, which needs a fit."""
         return True
+
+    def _code(self, X: TableLike) -> Matrix:
+        """A block of a Dask collection may have no rows, and the one it probes with no columns."""
+        n_features = self._fitted().n_features
+        if getattr(X, "shape", None) in ((0, n_features), (0, 0)):
+            return np.empty((0, n_features))
+        return super()._code(X)
 
     def apply(self, X: TableLike) -> Integers:
         """The leaf that each row reaches in each tree, of shape (n_samples, n_trees)."""

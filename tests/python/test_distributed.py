@@ -237,6 +237,20 @@ def test_the_cluster_knows_the_size_of_shards_and_trees(client, lazy):
     assert [rows for _, rows in seen] == pytest.approx([X.nbytes] * len(seen), rel=0.1)
 
 
+def test_empty_blocks_and_partitions_are_predicted():
+    forest = RandomForestClassifier(3).fit(X, y)
+    blocks = da.from_array(X, ((700, 0, 500), -1))
+    predicted = blocks.map_blocks(forest.predict, drop_axis=1, dtype=y.dtype)
+    assert np.array_equal(predicted.compute(scheduler="sync"), forest.predict(X))
+    assert forest.predict_proba(X[:0]).shape == (0, 3)
+
+    frame = pd.DataFrame({"x": X[:, 0], "kind": np.array(list("abc"))[y]})
+    forest = ExtraTreesRegressor(3, noise_level=0.1, n_jobs=2).fit(frame, X[:, 1])
+    lazy = dd.from_pandas(frame, npartitions=3).map_partitions(lambda rows: rows[rows.index > 600])
+    predicted = lazy.map_partitions(forest.predict)
+    assert np.array_equal(predicted.compute(scheduler="sync"), forest.predict(frame[601:]))
+
+
 def test_an_adaptive_cluster_is_woken_from_zero_workers():
     with local_cluster(n_workers=0, processes=False, protocol="tcp://") as client:
         client.cluster.adapt(minimum=0, maximum=1, interval="50ms")
