@@ -51,6 +51,7 @@ struct BoundDataset {
   std::vector<py::object> arrays;
 };
 
+void bind_columns(py::module_& module);
 py::class_<Model> bind_model(py::module_& module);
 void bind_prediction(py::class_<Model>& model);
 void bind_inspection(py::class_<Model>& model);

@@ -16,7 +16,9 @@ BoundDataset make_table_dataset(py::array x, const std::optional<Vector<std::int
                                 std::optional<py::array> targets,
                                 const std::optional<Vector<double>>& weights,
                                 const std::optional<Vector<std::int64_t>>& groups, Names classes,
-                                Names feature_names, std::map<std::size_t, Names> categorical) {
+                                Names feature_names, std::map<std::size_t, Names> categorical,
+                                std::map<std::size_t, Names> ordered,
+                                std::map<std::size_t, TimeKind> times, Names column_labels) {
   BoundDataset bound;
   Dataset& data = bound.data;
   data.x = table_of(x);
@@ -36,6 +38,9 @@ BoundDataset make_table_dataset(py::array x, const std::optional<Vector<std::int
   data.classes = std::move(classes);
   data.feature_names = std::move(feature_names);
   data.categorical = std::move(categorical);
+  data.ordered = std::move(ordered);
+  data.times = std::move(times);
+  data.column_labels = std::move(column_labels);
   return bound;
 }
 
@@ -68,7 +73,8 @@ void bind_fit(py::module_& module) {
   py::class_<BoundDataset>(module, "Dataset")
       .def(py::init(&make_table_dataset), "x"_a, py::kw_only(), "labels"_a = none,
            "targets"_a = none, "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
-           "feature_names"_a = py::list(), "categorical"_a = py::dict());
+           "feature_names"_a = py::list(), "categorical"_a = py::dict(), "ordered"_a = py::dict(),
+           "times"_a = py::dict(), "column_labels"_a = py::list());
   module.def("fit", &fit_table, "options"_a, "data"_a, py::kw_only(), "validation"_a = none,
              "guide"_a = none, "warm_start"_a = none, "first_tree"_a = 0, "report"_a = none);
   module.def("merge", &merge, "forests"_a);

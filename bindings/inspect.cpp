@@ -63,17 +63,14 @@ py::dict node_arrays(const Model& model) {
 std::vector<std::pair<std::string, std::string>> conditions(const Model& model,
                                                             std::optional<int> precision) {
   const Tree& tree = detail::only_tree(model, "conditions");
-  precision = detail::telling_precision(tree, precision);
-  std::vector<std::pair<std::string, std::string>> texts;
-  detail::walk(tree, [&](NodeRef node) {
-    const auto text = [&](bool right) {
-      return is_leaf(node)
-                 ? ""
-                 : describe_test(model, tree, tree.tests()[test_index(node)], right, precision);
-    };
-    texts.emplace_back(text(false), text(true));
-    return true;
-  });
+  const Nodes nodes(tree, model.provenance().impurity);
+  precision = detail::telling_precision(model.schema(), tree, precision);
+  std::vector<std::pair<std::string, std::string>> texts(nodes.size());
+  for (std::size_t id = 0; id < nodes.size(); ++id) {
+    if (is_leaf(nodes[id].ref)) continue;
+    texts[id] = {describe_branch(model, tree, nodes, id, false, precision),
+                 describe_branch(model, tree, nodes, id, true, precision)};
+  }
   return texts;
 }
 

@@ -25,6 +25,16 @@ auto per_feature(Field field) {
   };
 }
 
+template <class Features>
+auto category_names(Features features) {
+  return [features](const Model& model) {
+    std::map<std::size_t, std::vector<std::string>> names;
+    for (const std::size_t f : (model.*features)())
+      names[f] = model.schema().features[f].categories;
+    return names;
+  };
+}
+
 template <class Field>
 auto from_provenance(Field field) {
   return [field](const Model& model) { return model.provenance().*field; };
@@ -81,11 +91,16 @@ py::class_<Model> bind_model(py::module_& module) {
                              [](const Model& m) { return m.schema().feature_names; })
       .def_property_readonly("centres", per_feature(&Feature::centre))
       .def_property_readonly("scales", per_feature(&Feature::scale))
-      .def_property_readonly("categorical", [](const Model& m) {
-        std::map<std::size_t, std::vector<std::string>> names;
-        for (const std::size_t f : m.categorical_features())
-          names[f] = m.schema().features[f].categories;
-        return names;
+      .def_property_readonly("column_labels",
+                             [](const Model& m) { return m.schema().column_labels; })
+      .def_property_readonly("categorical", category_names(&Model::categorical_features))
+      .def_property_readonly("ordered", category_names(&Model::ordered_features))
+      .def_property_readonly("times", [](const Model& m) {
+        std::map<std::size_t, TimeKind> kinds;
+        for (std::size_t f = 0; f < m.n_features(); ++f) {
+          if (const auto& time = m.schema().features[f].time) kinds[f] = *time;
+        }
+        return kinds;
       });
   return model;
 }

@@ -48,6 +48,7 @@ PYBIND11_MODULE(_core, module) {
   module.def(
       "simd_level", [] { return name_of(stillwood::simd_level()); },
       "The vector instructions in use: 'portable', 'avx2' or 'avx512'.");
+  bind_columns(module);
   auto model = bind_model(module);
   bind_prediction(model);
   bind_inspection(model);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -20,6 +22,9 @@
 
 struct stillwood_model {
   stillwood::Model model;
+  /// By feature, each made when a category is first looked up.
+  mutable std::map<std::size_t, stillwood::CategoryIndex> indices = {};
+  mutable std::mutex indices_lock = {};
 };
 
 struct stillwood_options {
@@ -64,6 +69,12 @@ Span<T> span_of(T* data, std::size_t size, const char* name) {
 
 inline void check_index(std::size_t index, std::size_t size, const char* name) {
   require(index < size, name, " ", index, " is out of range: there are ", size);
+}
+
+inline TimeKind time_kind_of(int kind) {
+  require(kind >= STILLWOOD_INSTANT && kind <= STILLWOOD_TIME_OF_DAY, "kind is ", kind,
+          "; it must be STILLWOOD_INSTANT, STILLWOOD_DURATION or STILLWOOD_TIME_OF_DAY");
+  return static_cast<TimeKind>(kind - STILLWOOD_INSTANT);
 }
 
 Table table_of(const stillwood_table* table, const char* name);

@@ -56,3 +56,18 @@ stillwood_status stillwood_dataset_set_categorical(stillwood_dataset* dataset, s
     data_of(dataset).categorical[column] = names_of(names, size);
   });
 }
+
+stillwood_status stillwood_dataset_set_ordered(stillwood_dataset* dataset, size_t column,
+                                               const char* const* names, size_t size) {
+  return guard([&] {
+    check_index(column, data_of(dataset).x.columns(), "column");
+    data_of(dataset).ordered[column] = names_of(names, size);
+  });
+}
+
+stillwood_status stillwood_dataset_set_time(stillwood_dataset* dataset, size_t column, int kind) {
+  return guard([&] {
+    check_index(column, data_of(dataset).x.columns(), "column");
+    data_of(dataset).times[column] = time_kind_of(kind);
+  });
+}

@@ -11,6 +11,13 @@ const Feature& feature_of(const stillwood_model* model, size_t feature) {
   return model_of(model).schema().features[feature];
 }
 
+const CategoryIndex& index_of(const stillwood_model* model, size_t feature) {
+  const std::vector<std::string>& names = feature_of(model, feature).categories;
+  require(!names.empty(), "feature ", feature, " has no named categories");
+  const std::lock_guard<std::mutex> held(model->indices_lock);
+  return model->indices.try_emplace(feature, names).first->second;
+}
+
 }  // namespace
 
 void stillwood_model_free(stillwood_model* model) { delete model; }
@@ -68,7 +75,19 @@ stillwood_status stillwood_model_feature(const stillwood_model* model, size_t fe
     const Feature& f = feature_of(model, feature);
     const std::vector<std::string>& names = model_of(model).schema().feature_names;
     *non_null(info, "info") = {names.empty() ? nullptr : names[feature].c_str(),
-                               f.categorical ? 1 : 0, f.categories.size(), f.centre, f.scale};
+                               f.categorical || f.is_ordered() ? 1 : 0, f.categories.size(),
+                               f.centre, f.scale};
+  });
+}
+
+stillwood_status stillwood_model_feature_kind(const stillwood_model* model, size_t feature,
+                                              int* kind) {
+  return guard([&] {
+    const Feature& f = feature_of(model, feature);
+    *non_null(kind, "kind") = f.time           ? STILLWOOD_INSTANT + static_cast<int>(*f.time)
+                              : f.categorical  ? STILLWOOD_CATEGORY
+                              : f.is_ordered() ? STILLWOOD_ORDERED
+                                               : STILLWOOD_NUMBER;
   });
 }
 
@@ -84,10 +103,34 @@ stillwood_status stillwood_model_category_name(const stillwood_model* model, siz
 stillwood_status stillwood_model_category_code(const stillwood_model* model, size_t feature,
                                                const char* name, int32_t* code) {
   return guard([&] {
-    const Feature& f = feature_of(model, feature);
-    require(!f.categories.empty(), "feature ", feature, " has no named categories");
-    const std::optional<size_t> found = f.code_of(non_null(name, "name"));
+    const std::optional<size_t> found = index_of(model, feature).code_of(non_null(name, "name"));
     *non_null(code, "code") = found ? static_cast<int32_t>(*found) : -1;
+  });
+}
+
+stillwood_status stillwood_model_number_code(const stillwood_model* model, size_t feature,
+                                             double number, int32_t* code) {
+  return guard([&] {
+    const auto codes = index_of(model, feature).codes_of_number(detail::concat(number));
+    require(codes.size() <= 1, "the number ", number, " could be any of ", codes.size(),
+            " categories of feature ", feature, "; look it up by name");
+    *non_null(code, "code") = codes.empty() ? -1 : static_cast<int32_t>(codes[0]);
+  });
+}
+
+stillwood_status stillwood_read_time(int kind, const char* text, double* seconds) {
+  return guard([&] {
+    const std::optional<double> read = read_time(time_kind_of(kind), non_null(text, "text"));
+    require(read.has_value(), "'", text, "' is not a time of that kind, as ISO 8601 writes it");
+    *non_null(seconds, "seconds") = *read;
+  });
+}
+
+stillwood_status stillwood_time_text(int kind, double seconds, char* out, size_t capacity,
+                                     size_t* size) {
+  return guard([&] {
+    const std::string text = time_text(time_kind_of(kind), seconds);
+    deliver(text.size() + 1, [&](size_t i) { return text[i]; }, out, capacity, size);
   });
 }
 

@@ -39,6 +39,16 @@ typedef struct stillwood_model stillwood_model;
 
 enum { STILLWOOD_DOUBLE = 0, STILLWOOD_FLOAT = 1 };
 
+/* What the values of a feature stand for. */
+enum {
+  STILLWOOD_NUMBER = 0,
+  STILLWOOD_CATEGORY = 1,   /* Codes from 0 up, which tests part into any two sets. */
+  STILLWOOD_ORDERED = 2,    /* Codes from 0 up, which tests part in their order. */
+  STILLWOOD_INSTANT = 3,    /* Seconds since 1970-01-01 00:00 UTC. */
+  STILLWOOD_DURATION = 4,   /* Seconds. */
+  STILLWOOD_TIME_OF_DAY = 5 /* Seconds since midnight. */
+};
+
 /* A view of a matrix. Strides count elements, and may be negative. NaN is a missing value. */
 typedef struct stillwood_table {
   const void* data;

@@ -53,6 +53,15 @@ STILLWOOD_API stillwood_status stillwood_dataset_set_categorical(stillwood_datas
                                                                  size_t column,
                                                                  const char* const* names,
                                                                  size_t size);
+/* Makes a column ordered: it holds codes from 0 up, or NaN, and is split in their order. `names`
+ * names the codes, from the lowest. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_ordered(stillwood_dataset* dataset,
+                                                             size_t column,
+                                                             const char* const* names, size_t size);
+/* Says that a column holds times in seconds, so that rules show them as times. `kind` is
+ * STILLWOOD_INSTANT, STILLWOOD_DURATION or STILLWOOD_TIME_OF_DAY. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_time(stillwood_dataset* dataset, size_t column,
+                                                          int kind);
 
 /* What a fit can use besides. A null pointer, like all zeros, means none of it. */
 typedef struct stillwood_fit_extras {

@@ -33,8 +33,8 @@ STILLWOOD_API stillwood_status stillwood_model_class_name(const stillwood_model*
                                                           size_t index, const char** name);
 
 typedef struct stillwood_feature_info {
-  const char* name; /* Null if the features have no names. */
-  int is_categorical;
+  const char* name;    /* Null if the features have no names. */
+  int is_categorical;  /* Whether it takes the codes of categories, ordered or not. */
   size_t n_categories; /* Those with names. */
   double centre;       /* Location and spread in training. Noise is in units of the scale. */
   double scale;
@@ -42,13 +42,29 @@ typedef struct stillwood_feature_info {
 
 STILLWOOD_API stillwood_status stillwood_model_feature(const stillwood_model* model, size_t feature,
                                                        stillwood_feature_info* info);
+/* `kind` becomes one of STILLWOOD_NUMBER and its kin. */
+STILLWOOD_API stillwood_status stillwood_model_feature_kind(const stillwood_model* model,
+                                                            size_t feature, int* kind);
 STILLWOOD_API stillwood_status stillwood_model_category_name(const stillwood_model* model,
                                                              size_t feature, size_t code,
                                                              const char** name);
-/* The code to put in a table for a category: -1, which counts as missing, for an unknown name. */
+/* The code to put in a table for a category: -1, which counts as missing, for an unknown name.
+ * A name also finds the one category that differs from it only in case, in white space, or in how
+ * its value is written, as docs/tables.md describes. */
 STILLWOOD_API stillwood_status stillwood_model_category_code(const stillwood_model* model,
                                                              size_t feature, const char* name,
                                                              int32_t* code);
+/* The same for a number: 7 finds the category "007". It fails if there is also an "07". */
+STILLWOOD_API stillwood_status stillwood_model_number_code(const stillwood_model* model,
+                                                           size_t feature, double number,
+                                                           int32_t* code);
+
+/* The seconds to put in a table for ISO 8601 text, such as "2024-01-31T09:30+01:00" for
+ * STILLWOOD_INSTANT, "P1DT2H" for STILLWOOD_DURATION, or "09:30" for STILLWOOD_TIME_OF_DAY. */
+STILLWOOD_API stillwood_status stillwood_read_time(int kind, const char* text, double* seconds);
+/* The reverse, with a closing null byte that `size` counts. An instant is written in UTC. */
+STILLWOOD_API stillwood_status stillwood_time_text(int kind, double seconds, char* out,
+                                                   size_t capacity, size_t* size);
 
 /* An option of the fit, as text. For one that was "auto", the value that was chosen. */
 STILLWOOD_API stillwood_status stillwood_model_option(const stillwood_model* model,

@@ -52,6 +52,21 @@ inline std::string categories_text(const Feature& feature, const CategorySet& se
   return text + "}";
 }
 
+/// A threshold as its feature's values are written: a number, a time, or an ordered category.
+inline std::string threshold_text(const Feature& feature, double threshold,
+                                  std::optional<int> precision) {
+  const std::string number = number_text(threshold, precision);
+  if (feature.is_ordered() && threshold >= 0) {
+    const auto last = static_cast<double>(feature.categories.size() - 1);
+    return feature.categories[static_cast<std::size_t>(std::min(threshold, last))];
+  }
+  if (!feature.time) return number;
+  // The significant digits of a time count from the size of its feature's spread.
+  int decimals = precision.value_or(9);
+  for (double unit = 1; precision && decimals > 0 && unit <= feature.scale; unit *= 10) --decimals;
+  return time_text(*feature.time, threshold, decimals);
+}
+
 inline std::string combination_text(const Model& model, Span<const ObliqueTerm> terms) {
   std::string text;
   for (const ObliqueTerm& term : terms) {
@@ -81,14 +96,19 @@ inline std::string outcome_text(const Schema& schema, const Nodes& nodes, std::s
 
 /// The least precision, from the given one up, at which no test of a tree seems to repeat a
 /// threshold above it.
-inline std::optional<int> telling_precision(const Tree& tree, std::optional<int> precision) {
+inline std::optional<int> telling_precision(const Schema& schema, const Tree& tree,
+                                            std::optional<int> precision) {
   const std::vector<Interval> known = intervals_of(tree);
   for (std::size_t i = 0; i < known.size() && precision; ++i) {
-    const double threshold = tree.tests()[i].threshold;
+    const Test& test = tree.tests()[i];
+    if (test.kind != TestKind::numeric) continue;
+    const Feature& feature = schema.features[tree.feature_of(test)];
+    if (feature.is_ordered()) continue;
+    const auto text = [&](double value) { return threshold_text(feature, value, precision); };
     for (const double bound : {known[i].low, known[i].high}) {
-      while (*precision < 17 && bound != threshold &&
-             number_text(bound, precision) == number_text(threshold, precision))
+      while (*precision < 17 && bound != test.threshold && text(bound) == text(test.threshold)) {
         ++*precision;
+      }
     }
   }
   return precision;
@@ -101,10 +121,10 @@ inline std::optional<int> telling_precision(const Tree& tree, std::optional<int>
 inline std::string describe_test(const Model& model, const Tree& tree, const Test& test, bool right,
                                  std::optional<int> precision = std::nullopt) {
   const Schema& schema = model.schema();
-  const std::string comparison =
-      (right ? " > " : " <= ") + detail::number_text(test.threshold, precision);
+  const char* const comparison = right ? " > " : " <= ";
   if (test.kind == TestKind::oblique) {
-    return detail::combination_text(model, tree.terms_of(test)) + comparison;
+    return detail::combination_text(model, tree.terms_of(test)) + comparison +
+           detail::number_text(test.threshold, precision);
   }
   const std::size_t feature = tree.feature_of(test);
   if (test.kind == TestKind::categorical) {
@@ -118,7 +138,21 @@ inline std::string describe_test(const Model& model, const Tree& tree, const Tes
     }
     return feature_name(model, feature) + (right ? " is missing" : " is present");
   }
-  return feature_name(model, feature) + comparison;
+  return feature_name(model, feature) + comparison +
+         detail::threshold_text(schema.features[feature], test.threshold, precision);
+}
+
+/// The rule of one side of the test at node `id`, as every text and picture shows it. Missing
+/// values go to the heavier side, unless the rule ends in "or missing".
+inline std::string describe_branch(const Model& model, const Tree& tree, const Nodes& nodes,
+                                   std::size_t id, bool right,
+                                   std::optional<int> precision = std::nullopt) {
+  const Test& test = tree.tests()[test_index(nodes[id].ref)];
+  const bool left_is_heavier = nodes[nodes.left(id)].weight > nodes[nodes.right(id)].weight;
+  const bool takes_gaps = test.missing_left != right;
+  const bool must_say = takes_gaps && left_is_heavier == right && test.kind == TestKind::numeric &&
+                        test.threshold != detail::largest && model.series() == nullptr;
+  return describe_test(model, tree, test, right, precision) + (must_say ? " or missing" : "");
 }
 
 /// Every tree of a model as indented rules.
@@ -130,7 +164,8 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
     if (model.n_trees() > 1) text += detail::concat(t == 0 ? "" : "\n", "tree ", t, "\n");
     const Tree& tree = model.tree(t);
     const Nodes nodes(tree, Impurity::gini);
-    const std::optional<int> precision = detail::telling_precision(tree, options.precision);
+    const std::optional<int> precision =
+        detail::telling_precision(model.schema(), tree, options.precision);
     const auto ends_at = [&](std::size_t id) {
       return is_leaf(nodes[id].ref) || nodes[id].depth >= options.max_depth.value_or(SIZE_MAX);
     };
@@ -154,17 +189,8 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
       const std::size_t depth = nodes[parent].depth;
       for (std::size_t i = 0; i < std::min(depth, deepest_indent); ++i) text += "|   ";
       if (depth > deepest_indent) text += detail::concat("[depth ", depth, "] ");
-      const Test& test = tree.tests()[test_index(nodes[parent].ref)];
-      text += describe_test(model, tree, test, right, precision);
+      text += describe_branch(model, tree, nodes, parent, right, precision);
       const std::size_t id = right ? nodes.right(parent) : nodes.left(parent);
-      // Missing values go to the heavier side, unless the text says otherwise.
-      const std::size_t other = right ? nodes.left(parent) : nodes.right(parent);
-      const bool heavier = nodes[id].weight > nodes[other].weight ||
-                           (right && nodes[id].weight == nodes[other].weight);
-      if (test.kind == TestKind::numeric && test.threshold != detail::largest &&
-          test.missing_left != right && !heavier && model.series() == nullptr) {
-        text += " or missing";
-      }
       if (ends_at(id)) {
         text += ": " + outcome(id);
       } else {

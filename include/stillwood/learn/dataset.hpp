@@ -9,6 +9,7 @@
 
 #include "stillwood/core/span.hpp"
 #include "stillwood/core/table.hpp"
+#include "stillwood/core/times.hpp"
 
 namespace stillwood {
 
@@ -37,6 +38,11 @@ struct Dataset : Outcomes {
   std::vector<std::string> feature_names;  ///< Optional.
   /// The categorical columns, each with the names of its codes, or with no names.
   std::map<std::size_t, std::vector<std::string>> categorical;
+  /// The columns of ordered categories, each with the names of its codes, from the lowest up. They
+  /// hold codes, or NaN, and are split as numbers are.
+  std::map<std::size_t, std::vector<std::string>> ordered;
+  std::map<std::size_t, TimeKind> times;   ///< The columns that hold times, in seconds.
+  std::vector<std::string> column_labels;  ///< Optional. See Schema::column_labels.
 };
 
 }  // namespace stillwood

@@ -21,8 +21,11 @@ inline void check_same_features(const Schema& schema, const Schema& other, const
     const auto& known = other.features[f].categories;
     const auto& all = schema.features[f].categories;
     require(other.features[f].categorical == schema.features[f].categorical &&
+                other.features[f].is_ordered() == schema.features[f].is_ordered() &&
                 known.size() <= all.size() && std::equal(known.begin(), known.end(), all.begin()),
             name, " differs in the categories of feature ", schema.name_of(f));
+    require(other.features[f].time == schema.features[f].time, name, " differs in whether feature ",
+            schema.name_of(f), " is a time");
   }
   require(other.feature_names.empty() || schema.feature_names.empty() ||
               other.feature_names == schema.feature_names,

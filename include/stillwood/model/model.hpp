@@ -62,6 +62,7 @@ class Model {
     }
     for (std::size_t f = 0; f < schema.features.size(); ++f) {
       if (schema.features[f].categorical) state->categorical.push_back(f);
+      if (schema.features[f].is_ordered()) state->ordered.push_back(f);
     }
     state_ = std::move(state);
   }
@@ -80,6 +81,7 @@ class Model {
   std::size_t n_nodes() const { return state_->n_nodes; }
   bool is_oblique() const { return state_->oblique; }
   const std::vector<std::size_t>& categorical_features() const { return state_->categorical; }
+  const std::vector<std::size_t>& ordered_features() const { return state_->ordered; }
 
   /// Whether it is one mean or vote of trees, with no link: a tree or a forest.
   bool is_average() const { return is_average(parts()); }
@@ -143,6 +145,7 @@ class Model {
     std::vector<detail::ReadyMember> members;
     std::vector<std::size_t> first_trees;  // By member.
     std::vector<std::size_t> categorical;
+    std::vector<std::size_t> ordered;
     std::size_t n_trees = 0;
     std::size_t n_nodes = 0;
     bool oblique = false;

@@ -12,6 +12,8 @@
 
 #include "stillwood/core/error.hpp"
 #include "stillwood/core/limits.hpp"
+#include "stillwood/core/times.hpp"
+#include "stillwood/model/categories.hpp"
 
 namespace stillwood {
 
@@ -21,14 +23,20 @@ struct Feature {
   /// A categorical feature's values are codes: 0, 1, 2 and so on. A negative code, NaN, and a code
   /// that training never saw all count as missing.
   bool categorical = false;
-  std::vector<std::string> categories;  ///< The name of each code, if they have names.
+  /// The name of each code, if they have names. A feature that has them and is not `categorical`
+  /// is ordered: tests compare its codes as numbers, and NaN and a negative code are missing.
+  std::vector<std::string> categories;
   /// The feature's location and spread in training. Noise is measured in units of `scale`.
   double centre = 0;
   double scale = 0;
+  std::optional<TimeKind> time = std::nullopt;  ///< Set if the values are seconds.
 
+  bool is_ordered() const { return !categorical && !categories.empty(); }
+
+  /// Finds a category as CategoryIndex does, which is faster for many lookups.
   std::optional<std::size_t> code_of(std::string_view category) const {
     const auto found = std::find(categories.begin(), categories.end(), category);
-    if (found == categories.end()) return std::nullopt;
+    if (found == categories.end()) return CategoryIndex(categories).code_of(category);
     return static_cast<std::size_t>(found - categories.begin());
   }
 
@@ -59,6 +67,9 @@ struct Schema {
   std::vector<std::string> feature_names;  ///< One per feature, or none.
   std::vector<std::string> classes;        ///< The name of each class; none in regression.
   std::size_t n_outputs = 1;
+  /// One per feature, or none: what a data frame called its columns, if not by text, as with the
+  /// years 2019 and 2020. They serve only to check the order of another frame's columns.
+  std::vector<std::string> column_labels = {};
 
   Shape shape() const {
     return {task, features.size(), task == Task::classification ? classes.size() : n_outputs};
@@ -77,6 +88,8 @@ inline void validate(const Schema& schema) {
   require_valid(n_features >= 1 && n_features <= limits::features, "bad number of features");
   require_valid(schema.feature_names.empty() || schema.feature_names.size() == n_features,
                 "the feature names do not match the features");
+  require_valid(schema.column_labels.empty() || schema.column_labels.size() == n_features,
+                "the column labels do not match the features");
   if (schema.task == Task::classification) {
     require_valid(!schema.classes.empty() && schema.classes.size() <= limits::classes &&
                       schema.n_outputs == 1,
@@ -90,8 +103,9 @@ inline void validate(const Schema& schema) {
     require_valid(
         std::isfinite(feature.centre) && std::isfinite(feature.scale) && feature.scale >= 0,
         "a feature's centre or scale is out of range");
-    require_valid(feature.categories.size() <= (feature.categorical ? limits::categories : 0),
-                  "bad number of categories");
+    require_valid(feature.categories.size() <= limits::categories, "bad number of categories");
+    require_valid(!feature.time || (!feature.categorical && feature.categories.empty()),
+                  "a time has categories");
   }
 }
 

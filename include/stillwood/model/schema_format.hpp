@@ -1,6 +1,10 @@
 // The schema in the model file. See docs/file-format.md.
 #pragma once
 
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "stillwood/model/schema.hpp"
 #include "stillwood/model/sections.hpp"
 
@@ -14,7 +18,7 @@ inline void write_schema(ByteWriter& out, const Schema& schema) {
   out.count(schema.features.size());
   for (const Feature& feature : schema.features) {
     out.count(feature.categorical ? 1 : 0);
-    out.texts(feature.categories);
+    out.texts(feature.categorical ? feature.categories : std::vector<std::string>());
     out.real(feature.centre);
     out.real(feature.scale);
   }
@@ -29,18 +33,50 @@ inline Schema read_schema(ByteReader& in) {
   schema.features.resize(in.length(18));
   for (Feature& feature : schema.features) {
     feature = {in.count(1) == 1, in.texts(), in.real(), in.real()};
+    require_valid(!feature.is_ordered(), "bad number of categories");
   }
   validate(schema);
   return schema;
 }
 
+/// What the numbers of features that are not categorical stand for.
+inline void write_meanings(ByteWriter& out, const Schema& schema) {
+  for (const Feature& feature : schema.features) {
+    if (feature.categorical) continue;
+    out.count(feature.time ? 1 + static_cast<unsigned>(*feature.time) : 0);
+    out.texts(feature.categories);
+  }
+}
+
+inline void read_meanings(ByteReader& in, Schema& schema) {
+  for (Feature& feature : schema.features) {
+    if (feature.categorical) continue;
+    const std::size_t time = in.count(1 + static_cast<unsigned>(TimeKind::time_of_day));
+    if (time != 0) feature.time = static_cast<TimeKind>(time - 1);
+    feature.categories = in.texts();
+  }
+}
+
 inline void write_schema_sections(ByteWriter& file, const Schema& schema) {
   write_section(file, "SCHM", [&](ByteWriter& out) { write_schema(out, schema); });
+  const auto has_meaning = [](const Feature& f) { return f.time || f.is_ordered(); };
+  if (std::any_of(schema.features.begin(), schema.features.end(), has_meaning)) {
+    write_section(file, "COLS", [&](ByteWriter& out) { write_meanings(out, schema); });
+  }
+  if (!schema.column_labels.empty()) {
+    write_section(file, "labl", [&](ByteWriter& out) { out.texts(schema.column_labels); });
+  }
 }
 
 inline Schema read_schema_sections(Sections& sections) {
   Schema schema;
   sections.read("SCHM", [&](ByteReader& in) { schema = read_schema(in); });
+  if (sections.has("COLS")) {
+    sections.read("COLS", [&](ByteReader& in) { read_meanings(in, schema); });
+  }
+  if (sections.has("labl")) {
+    sections.read("labl", [&](ByteReader& in) { schema.column_labels = in.texts(); });
+  }
   return schema;
 }
 

@@ -39,6 +39,11 @@ class Block {
       for (const std::size_t f : model.categorical_features()) {
         check_value(model.schema(), from, f, to[f]);
       }
+      for (const std::size_t f : model.ordered_features()) {
+        if (!(to[f] < 0)) continue;  // A negative code is missing, as in a categorical feature.
+        to[f] = not_a_number;
+        has_gaps_ = true;
+      }
       for (std::size_t f = 0; n_features_ + f < stride_; ++f) {
         to[n_features_ + f] = model.schema().features[f].standardised(to[f]);
       }

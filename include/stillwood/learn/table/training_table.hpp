@@ -14,6 +14,7 @@
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/grow/settings.hpp"
 #include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/table/description.hpp"
 #include "stillwood/split/best_splitter.hpp"
 #include "stillwood/split/gaussian_splitter.hpp"
 #include "stillwood/split/oblique_splitter.hpp"
@@ -21,33 +22,12 @@
 
 namespace stillwood::detail {
 
-/// Refuses a table that is empty, too wide or null, or whose description does not fit it.
-inline void check_description(const Dataset& data) {
-  const std::size_t n_features = data.x.columns();
-  require(n_features >= 1 && n_features <= limits::features, "X has ", n_features,
-          " features; it must have from 1 to ", limits::features);
-  require(data.x.data() != nullptr || data.x.rows() == 0, "X is a null pointer");
-  require(data.feature_names.empty() || data.feature_names.size() == n_features, "there are ",
-          data.feature_names.size(), " feature names for ", n_features, " features");
-  for (const auto& [feature, names] : data.categorical) {
-    require(feature < n_features, "categorical_features holds ", feature, ", but X has ",
-            n_features, " features");
-    require(names.size() <= limits::categories, "feature ", feature, " has ", names.size(),
-            " categories; the limit is ", limits::categories);
-  }
-}
-
 class TrainingTable {
  public:
   /// Fills in the features of `schema`. Only the sample's rows are read.
   TrainingTable(const Dataset& data, const Sample& sample, Schema& schema, Monitor& monitor)
       : columns_{data.x, std::vector<ColumnProfile>(data.x.columns()), {}} {
-    schema.feature_names = data.feature_names;
-    schema.features.resize(data.x.columns());
-    for (const auto& [feature, names] : data.categorical) {
-      schema.features[feature].categorical = true;
-      schema.features[feature].categories = names;
-    }
+    describe_features(data, schema);
     // In the order of the table, which is faster to read than the order of the classes.
     std::vector<double> shares(data.x.rows());
     const double total = sample.weight_of(sample.rows);
