@@ -1,26 +1,34 @@
-"""One column of a table, as numbers or as category codes."""
+"""One column of a table, in either of two forms that every frame library is brought to."""
 
-import math
-from collections import defaultdict
-from decimal import Decimal, InvalidOperation
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from stillwood._typing import Floats, Matrix
+from stillwood import _core
+from stillwood._times import is_period, time_of
 
-_NUMBERS = (Real, Decimal, np.bool_)
+#: Doubles hold every whole number below this.
+EXACT_BELOW = 2**53
+
+_PLAIN_NUMBERS = {float, int, np.float64, np.int64, type(None)}
 
 
 def is_missing(value: Any) -> bool:
     """None, NaN, NaT or pandas' NA."""
-    if isinstance(value, str):
-        return False
-    return value is None or type(value).__name__ == "NAType" or bool(np.all(value != value))
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    unequal = value != value
+    return unequal is True or unequal is np.True_
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64)
 
 
 def text_of(value: Any) -> str:
@@ -29,126 +37,116 @@ def text_of(value: Any) -> str:
 
 
 def category_name(value: Any) -> str:
-    """A category is known by its text. 3 and 3.0 are one, as a gap turns integers into floats."""
+    """What a model calls a category. 3 and 3.0 are one, as a gap turns integers into floats."""
+    if isinstance(value, str | int) or is_period(value):
+        return text_of(value)
     if isinstance(value, float | np.floating):
         return str(int(value)) if float(value).is_integer() else repr(float(value))
-    return text_of(value)
-
-
-def _number_in(name: str) -> Decimal | None:
-    try:
-        number = Decimal({"True": "1", "False": "0"}.get(name, name))
-    except InvalidOperation:
-        return None
-    return number if number.is_finite() else None
+    time = time_of(value)
+    return str(value) if time is None else _core.time_text(*time)
 
 
 class Categories:
-    """The codes of one feature's categories."""
+    """The codes of one feature's categories. The core finds what is not spelt as their names."""
 
     def __init__(self, names: list[str]) -> None:
-        self._codes = {name: code for code, name in enumerate(names)}
+        self.names = names
+        self.codes = {name: code for code, name in enumerate(names)}
 
     @cached_property
-    def _by_number(self) -> dict[Decimal, list[str]]:
-        names = defaultdict(list)
-        for name in self._codes:
-            if (number := _number_in(name)) is not None:
-                names[number].append(name)
-        return names
+    def index(self) -> _core.CategoryIndex:
+        return _core.CategoryIndex(self.names)
 
-    def code_of(self, value: Any, label: str) -> int | None:
+    def candidates(self, value: Any) -> list[int]:
+        """The codes that a value could have. Only a number can have several."""
         name = category_name(value)
-        if name in self._codes or not isinstance(value, _NUMBERS):
-            return self._codes.get(name)
-        # Reading a file can turn the text "007" into 7, and a gap turns True into 1.0.
-        number = _number_in(name)
-        alike = self._by_number.get(number, []) if number is not None else []
-        if len(alike) > 1:
-            raise ValueError(
-                f"{label} holds the number {value}, which could be any of the categories {alike}. "
-                "Read the column as text."
-            )
-        if not self._by_number and any(self._codes):
-            raise ValueError(
-                f"{label} holds the number {value}, but its categories are text, such as "
-                f"{max(self._codes)!r}. Pass the categories themselves, not codes."
-            )
-        return self._codes[alike[0]] if alike else None
+        if name in self.codes:
+            return [self.codes[name]]
+        if is_number(value):
+            return self.index.codes_of_number(name)
+        code = self.index.code_of(name.encode(errors="surrogatepass"))
+        return [] if code is None else [code]
 
 
-class Column:
-    """A column of a data frame or of an array. ``label`` is what errors call it."""
+@dataclass
+class Dictionary:
+    """A column as the values that occur in it, and each row's index among them, or -1 for a gap.
 
-    def __init__(self, source: "nw.Series[Any] | NDArray[Any]", label: str) -> None:
-        self.label = label
-        self.has_category_dtype = False
-        self._source = source
-        if isinstance(source, np.ndarray):
-            self.values = source
-            return
-        dtype, native = source.dtype, source.to_native()
-        if dtype == nw.Object or str(getattr(native, "dtype", "")) == "object":
-            # narwhals guesses the type of such a column from its first rows alone.
-            self.values = np.asarray(native)
-            self.has_category_dtype = any(issubclass(t, str) for t in set(map(type, self.values)))
-            if self.has_category_dtype:
-                self._refuse_all_but(str, "both text and other values")
-            return
-        self.has_category_dtype = dtype in (nw.String, nw.Categorical, nw.Enum)
-        if dtype.is_temporal():
-            raise self._unusable(f"dates or times ({dtype})")
-        if dtype.is_nested() or dtype in (nw.Binary, nw.Unknown):
-            name = str(getattr(native, "dtype", dtype))
-            if name.lower() != "null":
-                raise self._unusable(f"values of type {name}")
-        if (dtype == nw.Boolean and source.null_count()) or dtype in (nw.Int128, nw.UInt128):
-            source = source.cast(nw.Float64)
-        self.values = source.to_numpy()
+    Whatever is done to a value is thus done once, and not for each of its cells.
+    """
 
-    def _unusable(self, what: str) -> TypeError:
-        if "Sparse" in what:
-            advice = "Make it dense first, with .sparse.to_dense()"
-        elif "date" in what.lower() or "time" in what.lower():
-            advice = "Turn it into numbers, such as days since a start or the month, or drop it"
-        else:
-            advice = "Convert it to numbers or to text, or drop it"
-        return TypeError(f"{self.label} holds {what}, which a tree cannot use. {advice}.")
+    entries: list[Any]
+    indices: NDArray[np.integer[Any]]
+    #: What the column's dtype says of it.
+    dtype: Literal["object", "text", "category"] = "object"
+    #: Of ordered categories, all that the dtype lists, from the lowest up.
+    levels: list[Any] | None = None
 
-    def _refuse_all_but(self, types: Any, what: str | None = None) -> None:
-        for row, value in enumerate(self.values):
-            if not isinstance(value, types) and not is_missing(value):
-                if isinstance(value, str):
-                    raise ValueError(
-                        f"{self.label} holds the text {value!r} at row {row}, but is a numeric "
-                        "feature. Convert it, or name it in categorical_features when fitting."
-                    )
-                found = what or f"values of type {type(value).__name__}"
-                raise self._unusable(f"{found} ({value!r} at row {row})")
+    @classmethod
+    def of_categories(cls, listed: list[Any], indices: NDArray[Any], ordered: bool) -> "Dictionary":
+        """From a categorical dtype, which may list values that do not occur."""
+        indices = indices.astype(np.intp, copy=False)
+        occurs = np.zeros(len(listed) + 1, dtype=bool)
+        occurs[indices] = True
+        entries = listed
+        if not occurs[:-1].all():
+            entries = [listed[k] for k in np.flatnonzero(occurs[:-1]).tolist()]
+            indices = np.append(np.cumsum(occurs[:-1]) - 1, -1)[indices]
+        return cls(entries, indices, "category", listed if ordered else None)
 
-    def numbers(self) -> Matrix:
-        if self.values.dtype.kind in "biuf":
-            return self.values
-        self._refuse_all_but(_NUMBERS)
-        return np.array([math.nan if is_missing(value) else float(value) for value in self.values])
+    def dictionary(self) -> "Dictionary":
+        return self
 
-    @cached_property
-    def _objects(self) -> list[Any]:
-        """The values as they are. An array would round large integers to make room for a gap."""
-        exact = self.values if self.values.dtype == object else self._source
-        return list(exact.tolist() if isinstance(exact, np.ndarray) else exact.to_list())
+    def present(self) -> list[Any]:
+        return [entry for entry in self.entries if type(entry) is str or not is_missing(entry)]
 
-    @cached_property
-    def _distinct(self) -> list[Any]:
-        return [value for value in set(self._objects) if not is_missing(value)]
+    def row_of(self, entry: Any) -> int:
+        """The first row that holds one of the entries."""
+        index = next(k for k, known in enumerate(self.entries) if known is entry)
+        return int(np.argmax(self.indices == index))
 
-    def categories(self) -> list[str]:
-        """The names of the values that occur: numbers in their order, text in its own."""
-        numeric = all(isinstance(value, _NUMBERS) for value in self._distinct)
-        ordered = sorted(self._distinct, key=None if numeric else category_name)
-        return list(dict.fromkeys(map(category_name, ordered)))
 
-    def codes(self, known: Categories) -> Floats:
-        """Each value's code; NaN if it is missing or unknown."""
-        lookup = {value: known.code_of(value, self.label) for value in self._distinct}
-        return np.array(list(map(lookup.get, self._objects)), dtype=np.float64)
+@dataclass
+class Typed:
+    """A column as an array of numbers, booleans, datetime64 or timedelta64."""
+
+    values: NDArray[Any]
+    #: Marks the gaps among integers and booleans, which a change to floats could round.
+    gaps: NDArray[np.bool_] | None = None
+
+    def dictionary(self) -> Dictionary:
+        present = slice(None) if self.gaps is None else ~self.gaps
+        indices = np.full(len(self.values), -1)
+        distinct, indices[present] = np.unique(self.values[present], return_inverse=True)
+        return Dictionary(cells_of(distinct), indices)
+
+
+Column: TypeAlias = Typed | Dictionary
+
+
+def cells_of(values: NDArray[Any]) -> list[Any]:
+    """As tolist(), which would turn nanoseconds into integers."""
+    return list(values) if values.dtype.kind in "mM" else values.tolist()
+
+
+def column_of_array(values: NDArray[Any]) -> Column:
+    return Typed(values) if values.dtype.kind in "biufmM" else column_of_cells(values.tolist())
+
+
+def column_of_cells(cells: list[Any]) -> Column:
+    """From Python objects of any types."""
+    if type(cells[0]) in _PLAIN_NUMBERS and set(map(type, cells)) <= _PLAIN_NUMBERS:
+        with suppress(OverflowError):
+            values = np.array(cells, dtype=np.float64)
+            if not (np.abs(values) >= EXACT_BELOW).any():
+                return Typed(values)
+    return dictionary_of_cells(cells)
+
+
+def dictionary_of_cells(
+    cells: list[Any], dtype: Literal["object", "text"] = "object"
+) -> Dictionary:
+    try:
+        return Dictionary(*_core.factorize(cells), dtype)
+    except TypeError:  # Such as lists. Whoever reads them refuses them by name.
+        return Dictionary(cells, np.arange(len(cells)))

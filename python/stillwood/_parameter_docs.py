@@ -168,8 +168,8 @@ PARAMETERS = {
     ),
     "categorical_features": (
         '"from_dtype", None, or a mask, indices or names',
-        'The columns that are split by subsets. "from_dtype": a data frame\'s text and category '
-        "columns.",
+        'The columns that are split by subsets. "from_dtype": those of text and of unordered '
+        "categories.",
     ),
     "monotonic_cst": ("None", "Not supported."),
     "random_state": (

@@ -2,20 +2,22 @@
 
 import copy
 from collections.abc import Callable
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, RegressorMixin, clone
-from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
+from sklearn.utils import check_array, get_tags
+from sklearn.utils.validation import check_is_fitted
 
 from stillwood._options import draw_seed
 from stillwood._table_estimator import TableEstimator
-from stillwood._tables import read_columns
-from stillwood._targets import read_weights
-from stillwood._typing import Floats, Labels, Seed
+from stillwood._tables import TableCoder
+from stillwood._targets import Classifier, read_weights
+from stillwood._typing import Floats, Labels, Matrix, Seed
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -24,7 +26,8 @@ _PARAMETERS = """
 
     Unlike the closed form that ``noise_level`` gives our trees, this works for any estimator on
     numeric features, at the cost of ``n_draws`` predictions per row. All rows get the same draws,
-    so a row's prediction does not depend on the others. Missing values stay missing.
+    so a row's prediction does not depend on the others. Missing values stay missing, and
+    the estimator gets times as seconds.
 
     Parameters
     ----------
@@ -55,8 +58,30 @@ def _deviations(x: Floats, sample_weight: Any) -> Floats:
     return np.asarray((np.ma.average(values**2, axis=0, weights=weights) ** 0.5 * unit).filled(0))
 
 
+def _finite(values: Floats) -> Floats:
+    """Noise that would pass the largest double stops there."""
+    largest = np.finfo(np.float64).max
+    return np.clip(values, -largest, largest)
+
+
+def _numbers(x: Matrix) -> Floats:
+    with np.errstate(invalid="ignore"):  # The check adds up the values, which may overflow.
+        return np.asarray(
+            check_array(x, dtype=float, ensure_all_finite="allow-nan", input_name="X")
+        )
+
+
+def _like(X: Any, names: list[str], x: Floats) -> Any:
+    """Numbers as the kind of table that X is, for an estimator that selects by name."""
+    frame = nw.from_native(X, pass_through=True)
+    if not names or not isinstance(frame, nw.DataFrame):
+        return x
+    return nw.from_numpy(x, names, backend=frame.implementation).to_native()
+
+
 class _Softened(MetaEstimatorMixin, BaseEstimator):
     estimator_: Any
+    n_features_in_: int
     noise_: Floats
 
     def __init__(
@@ -78,23 +103,18 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
         tags.target_tags = copy.copy(inner.target_tags)
         return tags
 
-    def _numbers(self, X: ArrayLike, reset: bool) -> Floats:
-        x: Floats = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
-        return x
-
-    def _like(self, X: Any, x: Floats) -> Any:
-        """Numbers as the kind of table that X is, for an estimator that selects by name."""
-        if not hasattr(self, "feature_names_in_") or not hasattr(X, "columns"):
-            return x
-        return type(X)(dict(zip(self.feature_names_in_, x.T, strict=True)))
+    @cached_property
+    def _coder(self) -> TableCoder:
+        """`fit` sets it. A pickle may hold only what scikit-learn records of a table."""
+        return TableCoder(self.n_features_in_, list(getattr(self, "feature_names_in_", [])), {})
 
     def fit(self, X: ArrayLike, y: ArrayLike, **fit_parameters: Any) -> "Self":
         """Fit the estimator to the data as it is, and draw the noise."""
-        if hasattr(X, "columns"):
-            for column in read_columns(X):
-                if column.has_category_dtype:
-                    raise ValueError(f"{column.label} is categorical, and cannot take noise")
-        x = self._numbers(X, reset=True)
+        coder, coded = TableCoder.learn(X, "from_dtype")
+        if categorical := sorted(coder.categories | coder.ordered):
+            column = coder.names[categorical[0]] if coder.names else categorical[0]
+            raise ValueError(f"column {column!r} of X is categorical, and cannot take noise")
+        x = _numbers(coded)
         levels = np.asarray(self.noise_level, dtype=np.float64)
         if levels.shape not in ((), x.shape[1:]) or not (np.isfinite(levels) & (levels >= 0)).all():
             raise ValueError(
@@ -103,27 +123,35 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
             )
         if not isinstance(self.n_draws, Integral) or self.n_draws < 1:
             raise ValueError(f"n_draws must be a count of at least 1; got {self.n_draws!r}")
-        self.estimator_ = clone(self.estimator).fit(self._like(X, x), y, **fit_parameters)
-        deviations = _deviations(x, fit_parameters.get("sample_weight")) * levels
+        self.estimator_ = clone(self.estimator).fit(_like(X, coder.names, x), y, **fit_parameters)
+        deviations = _deviations(x, fit_parameters.get("sample_weight"))
         if isinstance(self.estimator_, TableEstimator):
-            deviations[list(self.estimator_._coder.categories)] = 0
+            deviations[list(self.estimator_.categories_)] = 0
         rng = np.random.default_rng(draw_seed(self.random_state))
-        self.noise_ = rng.normal(size=(self.n_draws, x.shape[1])) * deviations
+        with np.errstate(over="ignore"):
+            draws = rng.normal(size=(self.n_draws, x.shape[1]))
+            self.noise_ = _finite(draws * _finite(deviations * levels))
+        self._coder, self.n_features_in_ = coder, coder.n_features
+        vars(self).pop("feature_names_in_", None)
+        if coder.names:
+            self.feature_names_in_ = np.array(coder.names, dtype=object)
         return self
 
     def _mean(self, X: ArrayLike, predict: Callable[[Any], Floats]) -> Floats:
         check_is_fitted(self, "noise_")
-        x = self._numbers(X, reset=False)
+        x = _numbers(self._coder.code(X, type(self).__name__))
         # As many draws per call as make a table of modest size.
         step = max(1, 2**18 // x.size)
         total: Any = 0
         for noise in np.split(self.noise_, range(step, len(self.noise_), step)):
-            values = predict(self._like(X, (x + noise[:, None]).reshape(-1, x.shape[1])))
+            with np.errstate(over="ignore"):
+                noisy = _finite(x + noise[:, None]).reshape(-1, x.shape[1])
+            values = predict(_like(X, self._coder.names, noisy))
             total += values.reshape(len(noise), len(x), *values.shape[1:]).sum(axis=0)
         return np.asarray(total / len(self.noise_), np.float64)
 
 
-class SoftenedClassifier(ClassifierMixin, _Softened):
+class SoftenedClassifier(Classifier, _Softened):
     __doc__ = "Any classifier, averaged over noisy copies of each row." + _PARAMETERS
 
     @property

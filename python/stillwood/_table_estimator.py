@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils import Bunch
 
 from stillwood import _core
 from stillwood._estimator import Estimator
+from stillwood._libraries import is_records
 from stillwood._progress import progress_bar
 from stillwood._tables import TableCoder
+from stillwood._targets import Classifier
 from stillwood._typing import CategoricalFeatures, Floats, Labels, Matrix, NoiseLevel, TableLike
 
 if TYPE_CHECKING:
@@ -29,12 +31,7 @@ class Training:
     outcomes: dict[str, Any]
 
     def dataset(self) -> _core.Dataset:
-        return _core.Dataset(
-            self.x,
-            feature_names=self.coder.names,
-            categorical=self.coder.categories,
-            **self.outcomes,
-        )
+        return _core.Dataset(self.x, **self.coder.description(), **self.outcomes)
 
 
 class TableEstimator(Estimator):
@@ -66,8 +63,8 @@ class TableEstimator(Estimator):
 
         Parameters
         ----------
-        X : array-like or data frame of shape (n_samples, n_features)
-            Numbers, categories and missing values. Sparse matrices are refused.
+        X : array-like, data frame or list of dicts, of shape (n_samples, n_features)
+            Numbers, categories, times and missing values. Sparse matrices are refused.
         y : array-like of shape (n_samples,), or (n_samples, n_outputs) for regression
             Class labels or targets.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -123,14 +120,15 @@ class TableEstimator(Estimator):
         return self._adopt(model, training.classes)
 
     def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
-        coder = TableCoder(model.n_features, model.feature_names, model.categorical)
-        categorical = np.isin(np.arange(model.n_features), list(coder.categories))
+        coder = TableCoder.of(model)
+        categories = dict(sorted((coder.categories | coder.ordered).items()))
+        categorical = np.isin(np.arange(model.n_features), list(categories))
         levels = model.noise_levels or [0.0]
         state = super()._fitted_state(model, classes) | {
             "_coder": coder,
             "n_features_in_": model.n_features,
             "n_outputs_": model.width if classes is None else 1,
-            "categories_": coder.categories,
+            "categories_": categories,
             "is_categorical_": categorical if categorical.any() else None,
             "noise_level_": levels[0] if len(levels) == 1 else np.array(levels),
         }
@@ -150,7 +148,9 @@ class TableEstimator(Estimator):
         """Call a method of the core model on a table."""
         x = self._code(X)
         run = getattr(self._model, method)
-        if not self.verbose or len(x) == 1:
+        if len(x) == 1:
+            return run(x)
+        if not self.verbose:
             return run(x, self._threads())
         with progress_bar(self.verbose, type(self).__name__, "row") as report:
             return run(x, self._threads(), report)
@@ -184,7 +184,7 @@ class TableEstimator(Estimator):
 
         Parameters
         ----------
-        row : array-like of shape (n_features,), or a table of one row
+        row : array-like of shape (n_features,), dict, or a table of one row
 
         Returns
         -------
@@ -193,7 +193,8 @@ class TableEstimator(Estimator):
             ``weight`` of all sums to 1, and ``weight @ value`` is the prediction before
             calibration and a soft forest's class weights.
         """
-        if np.ndim(row) == 1:  # A row of a pandas frame carries the columns' names.
+        if not is_records(row) and np.ndim(row) == 1:
+            # A row of a pandas frame carries the columns' names.
             row = row.to_frame().T if hasattr(row, "iloc") else [list(row)]
         x = self._code(row)
         trees, nodes, weights = self._model.leaf_weights(x)
@@ -205,7 +206,7 @@ class TableEstimator(Estimator):
         return Bunch(tree=trees, node=nodes, weight=weights, value=values)
 
 
-class TableClassifier(ClassifierMixin, TableEstimator):
+class TableClassifier(Classifier, TableEstimator):
     _task = "classification"
 
     def predict(self, X: TableLike) -> Labels:

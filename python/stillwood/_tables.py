@@ -1,66 +1,26 @@
 """Tables as people have them, turned into the matrix that the core reads."""
 
-from collections.abc import Mapping, Sequence
+import math
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-import narwhals as nw
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import check_array
-from sklearn.utils.validation import validate_data
 
-from stillwood._columns import Categories, Column, is_missing
+from stillwood import _column_kinds as kinds
+from stillwood import _core
+from stillwood._columns import EXACT_BELOW, Categories, is_missing
+from stillwood._frames import Block, Frame
+from stillwood._libraries import read_frame
+from stillwood._names import check_columns, names_and_labels, warn
+from stillwood._readers import CategoryReader, Reader, TimeReader, Unreadable
 from stillwood._typing import CategoricalFeatures, Matrix, TableLike
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
-
-
-def _as_frame(X: TableLike) -> "nw.DataFrame[Any] | None":
-    if isinstance(X, np.ndarray | list):
-        return None
-    frame = nw.from_native(X, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        raise TypeError(
-            "X is a lazy frame: collect or compute it first, or see stillwood.distributed.fit"
-        )
-    return frame if isinstance(frame, nw.DataFrame) else None
-
-
-def _as_array(X: TableLike, numeric: bool, name: str) -> Any:
-    if np.ma.isMaskedArray(X):
-        X = np.ma.filled(X.astype(np.float64 if numeric else object), np.nan)
-    if numeric and isinstance(X, list | tuple):
-        X = np.asarray(X)
-    if isinstance(X, np.ndarray) and X.dtype.kind in "mM":
-        raise TypeError(f"{name} holds dates or times. Turn them into numbers first.")
-    if numeric and isinstance(X, np.ndarray) and X.dtype == object:
-        X = np.where(np.vectorize(is_missing, [bool])(X), np.nan, X)
-    dtype = list(_FLOATS) if numeric else object if isinstance(X, list) else None
-    try:
-        return check_array(X, dtype=dtype, ensure_all_finite=False, input_name=name)
-    except ValueError as error:
-        if "could not convert string" not in str(error):
-            raise
-        raise ValueError(
-            f"{name} holds text ({error}). Pass a data frame, or name the text columns in "
-            "categorical_features when fitting."
-        ) from None
-
-
-def read_columns(X: TableLike, name: str = "X") -> list[Column]:
-    frame = _as_frame(X)
-    if frame is None:
-        array = _as_array(X, False, name)
-        return [Column(values, f"column {j} of {name}") for j, values in enumerate(array.T)]
-    if 0 in frame.shape:
-        raise ValueError(f"{name} is empty: it has shape {frame.shape}")
-    return [Column(series, f"column {series.name!r} of {name}") for series in frame.iter_columns()]
-
-
-def _feature_names(X: TableLike) -> list[str]:
-    probe = BaseEstimator()
-    validate_data(probe, X, skip_check_array=True)
-    return list(getattr(probe, "feature_names_in_", []))
+_NUMBER_READER = Reader()
+#: Python remembers each warning's text, so a server's single rows may not raise ever new ones.
+_MOST_LONE_UNKNOWNS = 100
 
 
 def _chosen_columns(chosen: CategoricalFeatures, names: list[str], n_features: int) -> list[int]:
@@ -85,50 +45,146 @@ def _chosen_columns(chosen: CategoricalFeatures, names: list[str], n_features: i
     return sorted({known[entry] for entry in given.tolist()})
 
 
+def _outside(blocks: list[Block], n_columns: int) -> list[int]:
+    """The columns that are in no block."""
+    outside = np.ones(n_columns, dtype=bool)
+    for places, _ in blocks:
+        outside[places] = False
+    return list(np.flatnonzero(outside).tolist())
+
+
 class TableCoder:
-    """A table's feature names and categories, and the coding of tables like it."""
+    """What a table's columns are, and the coding of tables like it.
+
+    Attributes
+    ----------
+    names, labels : list of str
+        What the columns are called: by text, or by something else. Either or both are empty.
+    categories, ordered : dict of int to list of str
+        By column, the name of each code. A categorical column without names holds bare codes.
+    times : dict of int to TimeKind
+    """
 
     def __init__(
-        self, n_features: int, names: Sequence[str], categories: Mapping[int, Sequence[str]]
+        self,
+        n_features: int,
+        names: Sequence[str],
+        categories: Mapping[int, Sequence[str]],
+        ordered: Mapping[int, Sequence[str]] | None = None,
+        times: Mapping[int, _core.TimeKind] | None = None,
+        labels: Sequence[str] = (),
     ) -> None:
         self.n_features = n_features
         self.names = list(names)
-        #: By categorical column. A column without category names holds the codes themselves.
         self.categories = {j: list(known) for j, known in categories.items()}
-        self._codes = {j: Categories(known) for j, known in self.categories.items() if known}
+        self.ordered = {j: list(known) for j, known in (ordered or {}).items()}
+        self.times = dict(times or {})
+        self.labels = list(labels)
+        self._named = {j: known for j, known in (self.categories | self.ordered).items() if known}
+        #: Whether every feature is a plain number.
+        self.is_numeric = not (self._named or self.times)
+        self._lone_unknowns: set[str] = set()
+
+    def __getstate__(self) -> dict[str, Any]:
+        fields = ("n_features", "names", "categories", "ordered", "times", "labels")
+        return {field: getattr(self, field) for field in fields}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        TableCoder.__init__(self, **{key: state[key] for key in state if not key.startswith("_")})
+
+    def replaced(self, **changes: Any) -> "TableCoder":
+        return TableCoder(**self.__getstate__() | changes)
+
+    @classmethod
+    def of(cls, model: _core.Model) -> "TableCoder":
+        return cls(
+            model.n_features,
+            model.feature_names,
+            model.categorical,
+            model.ordered,
+            model.times,
+            model.column_labels,
+        )
+
+    def description(self) -> dict[str, Any]:
+        """The keyword arguments that tell a core dataset what its columns are."""
+        return {
+            "feature_names": self.names,
+            "categorical": self.categories,
+            "ordered": self.ordered,
+            "times": self.times,
+            "column_labels": self.labels,
+        }
 
     @classmethod
     def learn(cls, X: TableLike, chosen: CategoricalFeatures) -> tuple["TableCoder", Matrix]:
         """The coder of a training table, and that table coded."""
         from_dtype = isinstance(chosen, str) and chosen == "from_dtype"
-        if _as_frame(X) is None and (from_dtype or chosen is None):
-            x = _as_array(X, True, "X")
-            return cls(x.shape[1], [], {}), x
-        columns = read_columns(X)
-        names = _feature_names(X)
-        if from_dtype:
-            categorical = [j for j, column in enumerate(columns) if column.has_category_dtype]
-        else:
-            categorical = [] if chosen is None else _chosen_columns(chosen, names, len(columns))
+        # In an array of objects, as in a frame, each column has a type of its own.
+        one_type = not (isinstance(X, np.ndarray) and X.dtype == object)
+        frame = read_frame(X, "X", None, (from_dtype and one_type) or chosen is None)
+        names, labels = names_and_labels(frame)
+        categorical = set()
+        if not from_dtype and chosen is not None:
+            categorical.update(_chosen_columns(chosen, names, frame.n_columns))
+        ordered, times = {}, {}
+        for j in sorted(set(_outside(frame.blocks(), frame.n_columns)) - categorical):
+            column = frame.column(j)
+            kind = kinds.kind_of(column, frame.label(j))
+            if isinstance(kind, _core.TimeKind):
+                kinds.check_times(column, frame.label(j))
+                times[j] = kind
+            elif kind == "ordered":
+                ordered[j] = kinds.names_of(column.dictionary().levels or [])
+            elif kind == "category" and from_dtype:
+                categorical.add(j)
         # A column of gaps alone gets a category too, or it would be taken to hold bare codes.
-        coder = cls(len(columns), names, {j: columns[j].categories() or [""] for j in categorical})
-        return coder, coder._stack(columns)
+        categories = {
+            j: kinds.sorted_names(frame.column(j).dictionary().present()) or [""]
+            for j in sorted(categorical)
+        }
+        coder = cls(frame.n_columns, names, categories, ordered, times, labels)
+        x = coder._code_columns(frame)
+        if not (isinstance(X, np.ndarray) and X.dtype.kind == "f"):
+            largest = np.fmax(np.fmax.reduce(x), -np.fmin.reduce(x))
+            for j in np.flatnonzero(largest >= EXACT_BELOW).tolist():
+                if j not in times:
+                    kinds.check_whole_numbers(frame.column(j), frame.label(j))
+        return coder, x
 
     def extended(self, X: TableLike, owner: str) -> "TableCoder":
-        """A coder that also knows the new categories of X, after its own."""
-        self.code(X, owner)
-        columns = read_columns(X)
+        """A coder that also knows the new unordered categories of X, after its own."""
+        frame = self._read(X, owner, "X")
+        categories = dict(self.categories)
+        for j in self._named.keys() & categories:
+            known, present = Categories(categories[j]), frame.column(j).dictionary().present()
+            new = [value for value in present if not known.candidates(value)]
+            categories[j] = known.names + kinds.sorted_names(new)
+        return self.replaced(categories=categories)
+
+    def with_kinds_of(self, parts: Sequence["TableCoder"]) -> "TableCoder":
+        """A coder with the times and ordered categories that any part of one table showed."""
+        times = {j: kind for part in parts for j, kind in part.times.items()}
+        ordered = {j: known for part in parts for j, known in part.ordered.items()}
+        for j, known in ordered.items():
+            if any(part.ordered.get(j, known) != known for part in parts):
+                raise ValueError(
+                    f"the parts of X list different ordered categories for column {j}; give it "
+                    "one dtype"
+                )
+        # A part in which such a column is all gaps may have taken it for text.
         categories = {
-            j: list(dict.fromkeys(known + columns[j].categories())) if known else []
-            for j, known in self.categories.items()
+            j: self.categories[j]
+            for j in sorted(self.categories.keys() - times.keys() - ordered.keys())
         }
-        return TableCoder(self.n_features, self.names, categories)
+        return self.replaced(categories=categories, ordered=ordered, times=times)
 
     def takes_as_is(self, X: TableLike) -> bool:
         """Whether X needs no conversion and no check. This is what keeps one-row calls cheap."""
         return (
             type(X) is np.ndarray
-            and not (self.names or self._codes)
+            and self.is_numeric
+            and not self.names
             and X.ndim == 2
             and X.dtype in _FLOATS
             and X.shape[1] == self.n_features
@@ -137,30 +193,65 @@ class TableCoder:
 
     def code(self, X: TableLike, owner: str, name: str = "X") -> Matrix:
         """Check a table against the training one, and code it. ``owner`` is named in errors."""
-        array = None if _as_frame(X) is not None else _as_array(X, not self._codes, name)
-        # scikit-learn's own check gives the errors and warnings that its users know.
-        probe = type(owner, (BaseEstimator,), {})()
-        probe.n_features_in_ = self.n_features
-        if self.names:
-            probe.feature_names_in_ = np.array(self.names, dtype=object)
-        try:
-            validate_data(probe, X if array is None else array, reset=False, skip_check_array=True)
-        except ValueError as error:
-            raise ValueError(str(error).replace("X has", f"{name} has", 1)) from None
-        if array is not None and not self._codes:
-            return np.asarray(array)
-        return self._stack(read_columns(X if array is None else array, name))
-
-    def _stack(self, columns: list[Column]) -> Matrix:
-        coded = [
-            column.codes(self._codes[j]) if j in self._codes else column.numbers()
-            for j, column in enumerate(columns)
-        ]
-        narrow = all(
-            j in self._codes or np.can_cast(values.dtype, np.float32)
-            for j, values in enumerate(coded)
-        )
-        x = np.empty((len(coded[0]), len(coded)), np.float32 if narrow else np.float64, order="F")
-        for j, values in enumerate(coded):
-            x[:, j] = values
+        frame = self._read(X, owner, name)
+        if frame.n_rows == 1 and (cells := frame.row()) is not None:
+            try:
+                return self._code_row(frame, cells)
+            except Unreadable:
+                pass  # Reading by columns gives the error, with its place.
+        x = self._code_columns(frame)
+        for j in self._named:
+            if math.isnan(x[0, j]) and np.isnan(x[:, j]).all():
+                self._warn_of_unknown(frame, j, frame.column(j).dictionary().entries)
         return x
+
+    def _read(self, X: TableLike, owner: str, name: str) -> Frame:
+        frame = read_frame(X, name, self.names or self.labels, self.is_numeric)
+        if frame.labels != self.names:
+            check_columns(frame, self.n_features, self.names, self.labels, owner)
+        return frame
+
+    @cached_property
+    def _readers(self) -> list[Reader]:
+        readers: dict[int, Reader] = {j: CategoryReader(known) for j, known in self._named.items()}
+        readers |= {j: TimeReader(kind) for j, kind in self.times.items()}
+        return [readers.get(j, _NUMBER_READER) for j in range(self.n_features)]
+
+    def _code_row(self, frame: Frame, cells: list[Any]) -> Matrix:
+        row = [reader.value(cell) for reader, cell in zip(self._readers, cells, strict=True)]
+        for j in self._named:
+            if row[j] != row[j]:
+                self._warn_of_unknown(frame, j, [cells[j]])
+        return np.array([row], dtype=np.float64)
+
+    def _code_columns(self, frame: Frame) -> Matrix:
+        """Plain numbers go a block at a time, and are not copied if one block holds them all."""
+        blocks = frame.blocks()
+        in_blocks = sum(len(values) for _, values in blocks)
+        others = [] if in_blocks == self.n_features else _outside(blocks, self.n_features)
+        for j in sorted({*others, *self._named, *self.times}):
+            values = self._readers[j].column(frame.column(j), frame.label(j))
+            blocks.append((slice(j, j + 1), values[None]))
+        dtypes = {values.dtype for _, values in blocks}
+        dtype = np.float32 if all(np.can_cast(own, np.float32) for own in dtypes) else np.float64
+        places, values = blocks[0]
+        if len(blocks) == 1 and isinstance(places, slice) and (places.step or 1) > 0:
+            return values.T.astype(dtype, copy=False)
+        x: Matrix = np.empty((self.n_features, frame.n_rows), dtype)
+        for places, values in blocks:
+            x[places] = values
+        return x.T
+
+    def _warn_of_unknown(self, frame: Frame, j: int, values: Iterable[Any]) -> None:
+        """Of a column that was coded as gaps alone."""
+        value = next((value for value in values if not is_missing(value)), None)
+        if value is None or not any(self._named[j]):
+            return
+        message = (
+            f"{frame.label(j)} holds no category that the model knows, so it counts as missing. It "
+            f"holds {reprlib.repr(value)}, and the model knows {reprlib.repr(self._named[j])}."
+        )
+        if frame.n_rows == 1 and len(self._lone_unknowns) < _MOST_LONE_UNKNOWNS:
+            self._lone_unknowns.add(message)
+        if frame.n_rows > 1 or message in self._lone_unknowns:
+            warn(message)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import column_or_1d
+from sklearn.base import ClassifierMixin
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from stillwood._columns import is_missing, text_of
@@ -84,6 +85,24 @@ def codes_among(classes: Labels, labels: Labels) -> Integers:
     """Each label's index in ``classes``, or -1."""
     codes = {value: code for code, value in enumerate(classes.tolist())}
     return np.array([codes.get(value, -1) for value in labels.tolist()], dtype=np.int64)
+
+
+class Classifier(ClassifierMixin):
+    """Scores any labels that `fit` takes, which are more than scikit-learn's metrics do."""
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The weighted share of the rows of X whose predicted class is their label."""
+        classes, labels, predicted = self.classes_, read_labels(y), self.predict(X)
+        check_consistent_length(labels, predicted)
+        if isinstance(labels[0], str) != isinstance(classes[0], str):
+            raise ValueError(
+                f"y holds labels such as {labels[0]!r}, but the classes are such as {classes[0]!r}"
+            )
+        if labels.dtype.kind == classes.dtype.kind != "O":
+            right = labels == predicted
+        else:
+            right = codes_among(classes, labels) == codes_among(classes, predicted)
+        return float(np.average(right, weights=read_weights(sample_weight, len(labels))))
 
 
 def class_names(classes: Labels) -> list[str]:

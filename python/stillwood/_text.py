@@ -5,6 +5,9 @@ from typing import Any
 
 from stillwood import _core
 
+#: How the core ends the rule of a lighter side that takes the missing values.
+OR_MISSING = " or missing"
+
 
 def named_model(
     model: Any, feature_names: Iterable[Any] | None, class_names: Iterable[Any] | None
@@ -31,7 +34,7 @@ def export_text(
     """A fitted model's trees as indented rules.
 
     Missing values follow the heavier side of a test, unless a rule ends in "or missing". At a
-    categorical test they, and unknown categories, follow "not in".
+    categorical test they, and unknown categories, follow "not in". Dates are shown in UTC.
 
     Parameters
     ----------

@@ -21,7 +21,8 @@ class Tree:
         -2 at a leaf, and -1 at an oblique test.
     threshold : ndarray of float
         A value goes left if it is at most this. -2 at a leaf, and NaN at a categorical test. It is
-        the largest double where a test only parts present values from missing ones.
+        the largest double where a test only parts present values from missing ones. On a time
+        it is in seconds, and on an ordered category it is a place in ``categories_[feature]``.
     missing_go_to_left : ndarray of bool
     categories : dict of int to list of int
         For each categorical test, the codes that go to the side that missing values do not take.

@@ -53,11 +53,10 @@ class BaseTree(TableEstimator):
 
     def _learn_coder(self, X: TableLike) -> tuple[TableCoder, Matrix]:
         guide = self._guide_model()
-        if guide is None or not guide.categorical:
+        if guide is None or not (guide.categorical or guide.ordered or guide.times):
             return super()._learn_coder(X)
         # The guide's tests are written in its own category codes.
-        known = TableCoder(guide.n_features, guide.feature_names, guide.categorical)
-        coder = known.extended(X, "the guide")
+        coder = TableCoder.of(guide).extended(X, "the guide")
         return coder, coder.code(X, "the guide")
 
     def _extras(self) -> dict[str, Any]:

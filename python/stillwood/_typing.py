@@ -11,7 +11,7 @@ Integers: TypeAlias = NDArray[np.int64]
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 Labels: TypeAlias = NDArray[Any]
 
-#: An array, a nested list, or a pandas or polars data frame.
+#: An array, a nested list, a frame of pandas, polars or pyarrow, a dict, or a list of dicts.
 TableLike: TypeAlias = Any
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None

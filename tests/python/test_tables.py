@@ -1,12 +1,13 @@
 """Data frames, categories, gaps and labels as people have them."""
 
-import datetime
 from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from helpers import ALL, CLASSIFIERS, noisy, outputs, small
 from scipy import sparse
@@ -44,7 +45,8 @@ def test_every_spelling_of_a_frame_gives_the_same_model(kind):
         pd.DataFrame(raw).convert_dtypes(dtype_backend="pyarrow"),
         pd.DataFrame(raw).astype({"kind": pd.CategoricalDtype(["y", "unused", "x"])}),
         pl.DataFrame(raw),
-        pl.DataFrame(raw).cast({"kind": pl.Categorical, "text": pl.Enum(["c", "b", "a"])}),
+        pa.table(raw),
+        pl.DataFrame(raw).cast({"kind": pl.Categorical, "text": pl.Categorical}),
     ]
     first = small(kind).fit(frames[0], y)
     assert first.categories_ == {0: ["a", "b", "c"], 1: ["x", "y"]}
@@ -64,20 +66,19 @@ def test_categorical_features_can_be_a_mask_indices_or_names(chosen):
     assert stump.score(X.astype(float), y) == 1
 
 
-def test_text_in_a_plain_array_can_be_named_as_categorical():
+def test_text_in_lists_is_categorical_unless_that_is_turned_off():
     X, y = [["a", 1.5], ["b", 2.5], [None, 1.5], ["c", None]], [0, 1, 1, 0]
     assert sw.DecisionTreeClassifier(categorical_features=[0]).fit(X, y).score(X, y) == 1
+    assert sw.DecisionTreeClassifier().fit(X, y).categories_ == {0: ["a", "b", "c"]}
     with pytest.raises(ValueError, match="categorical_features"):
-        sw.DecisionTreeClassifier().fit(X, y)
+        sw.DecisionTreeClassifier(categorical_features=None).fit(X, y)
+    assert sw.DecisionTreeClassifier().fit([["1.5"], ["2.5"]], [0, 1]).tree_.threshold[0] == 2
 
 
 @pytest.mark.parametrize(
     "values",
     [
-        pd.date_range("2020", periods=2),
-        pd.to_timedelta([1, 2], "D"),
-        pd.period_range("2020", periods=2, freq="M"),
-        [datetime.date(2020, 1, 1)] * 2,
+        [b"a", b"b"],
         [[1], [2]],
         [1j, 2j],
         ["a", 1],
@@ -90,9 +91,7 @@ def test_a_column_that_cannot_be_used_is_named_with_what_to_do(values):
         sw.DecisionTreeClassifier().fit(pd.DataFrame({"fine": [1, 2], "odd": values}), [0, 1])
 
 
-def test_polars_dates_are_refused_and_decimals_and_empty_columns_taken():
-    with pytest.raises(TypeError, match="column 'day' of X holds dates"):
-        sw.DecisionTreeClassifier().fit(pl.DataFrame({"day": [datetime.date(2020, 1, 1)]}), [0])
+def test_polars_decimals_and_empty_columns_are_taken():
     X = pl.DataFrame({"price": [Decimal("1.5"), Decimal("2.5")], "nothing": [None, None]})
     assert sw.DecisionTreeClassifier().fit(X, [0, 1]).tree_.threshold[0] == 2
 
@@ -247,7 +246,7 @@ def test_a_number_that_could_be_two_categories_is_refused():
         tree.predict(pd.DataFrame({"c": [7]}))
 
 
-def test_na_is_a_gap_in_lists_and_dates_are_refused_there():
+def test_na_is_a_gap_in_lists_and_a_date_is_no_number():
     tree = sw.DecisionTreeClassifier().fit([[1], [pd.NA], [None]], [0, 1, 1])
     assert tree.predict([[np.nan], [1]]).tolist() == [1, 0]
     with pytest.raises(TypeError, match="dates"):
@@ -264,3 +263,21 @@ def test_string_enums_are_labels_by_their_text(tmp_path):
 def test_class_weights_go_by_label(weights):
     tree = sw.DecisionTreeClassifier(class_weight=weights).fit([[0], [0]], ["1", "2"])
     assert tree.predict_proba([[0]]).tolist() == [[0.25, 0.75]]
+
+
+@pytest.mark.parametrize("values", [[7, 3], [True, False], [Fraction(1, 3), Fraction(2, 3)]])
+def test_score_takes_the_labels_that_fit_took(values):
+    X, y = [[0], [1], [1]], np.array([*values, values[0]], dtype=object)
+    for model in (sw.DecisionTreeClassifier(), sw.SoftenedClassifier(sw.DecisionTreeClassifier())):
+        assert model.fit(X[:2], y[:2]).score(X, y, sample_weight=[1, 2, 1]) == 0.75
+        with pytest.raises(ValueError, match="but the classes are"):
+            model.score(X, y.astype(str))
+
+
+@pytest.mark.parametrize("level", [0.2, 5])
+def test_noise_stops_at_the_largest_double(level):
+    X = [[-1.6e308], [1.6e308]]
+    model = sw.SoftenedClassifier(sw.DecisionTreeClassifier(), level, random_state=0)
+    probabilities = model.fit(X, [0, 1]).predict_proba(X)
+    assert probabilities.sum(axis=1) == pytest.approx([1, 1])
+    assert (probabilities.diagonal() > 0.5).all()

@@ -33,7 +33,7 @@ class Contents:
             for j, names in coder.categories.items()
         }
         labels = training.outcomes.get("labels", np.zeros(len(training.x), dtype=np.int64))
-        coder = TableCoder(coder.n_features, coder.names, found)
+        coder = coder.replaced(categories=found)
         totals = np.bincount(labels, training.outcomes["weights"]).astype(np.float64)
         return cls(coder, training.classes, np.bincount(labels), totals)
 
@@ -44,7 +44,8 @@ def common_coder(contents: Sequence[Contents]) -> TableCoder:
         for feature, names in part.coder.categories.items():
             found.setdefault(feature, set()).update(names)
     categories = {feature: _in_order(found[feature]) or [""] for feature in sorted(found)}
-    return TableCoder(contents[0].coder.n_features, contents[0].coder.names, categories)
+    coders = [part.coder for part in contents]
+    return coders[0].replaced(categories=categories).with_kinds_of(coders)
 
 
 def _in_order(names: set[str]) -> list[str]:

@@ -14,12 +14,12 @@ def encode(model: Any, X: TableLike, *, dtype: DTypeLike = np.float64) -> Matrix
     """The matrix of numbers that an exported model takes in place of X.
 
     A category becomes its index in ``model.categories_``. A missing value, or a category that the
-    model never met, becomes NaN.
+    model never met, becomes NaN. A time becomes seconds: for a date, since 1970-01-01 00:00 UTC.
 
     Parameters
     ----------
     model : fitted Stillwood estimator
-    X : array-like or data frame
+    X : array-like, data frame, dict or list of dicts
     dtype : float64 or float32, default=float64
         With float32, each number is rounded to a neighbour on the same side of every threshold, so
         that no prediction changes. If there is none, X is refused.

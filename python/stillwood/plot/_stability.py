@@ -65,7 +65,8 @@ def stability_tree(
 
     def with_stability(node: int, box: Box) -> Box:
         std, survival = nodes.threshold_std[node], nodes.survival[node]
-        spread = [f"threshold ± {std:.{2 if std < 100 else 4}g}"] if np.isfinite(std) else []
+        text = result._in_units(node, std, ".2g" if std < 100 else ".4g")
+        spread = [f"threshold ± {text}"] if np.isfinite(std) else []
         details = [*spread, f"survives in {survival:.0%}"]
         return replace(box, details=details, colour=tint(GREEN, 0.6 * survival))
 

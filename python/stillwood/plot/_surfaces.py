@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from stillwood import _targets
 from stillwood._table_estimator import TableEstimator
+from stillwood._tables import TableCoder
 from stillwood._typing import Floats, Matrix, TableLike
+from stillwood.plot._axes import mark
 from stillwood.plot._canvas import INK, PLAIN, axes, class_colours, feature_name, legend
 
 _MOST_POINTS = 2000
@@ -24,28 +26,31 @@ class _Table:
     """A table as a model reads it."""
 
     x: Matrix
-    names: list[str]
-    categorical: set[int]
+    coder: TableCoder
     predict: Callable[[Matrix], Any]
 
     @classmethod
     def read(cls, model: Any, X: TableLike) -> "_Table":
-        names = list(getattr(model, "feature_names_in_", []))
         if isinstance(model, TableEstimator):
-            core = model._fitted()
-            return cls(model._code(X), names, set(core.categorical), core.predict)
+            return cls(model._code(X), model._coder, model._fitted().predict)
+        names = list(getattr(model, "feature_names_in_", []))
         method = model.predict_proba if hasattr(model, "classes_") else model.predict
 
         def predict(grid: Matrix) -> Any:
             return method(type(X)(dict(zip(names, grid.T, strict=True))) if names else grid)
 
-        return cls(np.asarray(X, dtype=np.float64), names, set(), predict)
+        x = np.asarray(X, dtype=np.float64)
+        return cls(x, TableCoder(x.shape[1], names, {}), predict)
+
+    @property
+    def names(self) -> list[str]:
+        return self.coder.names
 
     def column(self, feature: int | str) -> int:
         if feature not in (self.names if isinstance(feature, str) else range(self.x.shape[1])):
             raise ValueError(f"feature {feature!r} is not a column of X")
         index = self.names.index(feature) if isinstance(feature, str) else feature
-        if index in self.categorical or np.isnan(self.x[:, index]).all():
+        if index in self.coder.categories or np.isnan(self.x[:, index]).all():
             raise ValueError(f"feature {feature!r} holds no numbers, so it cannot be an axis")
         return index
 
@@ -53,7 +58,7 @@ class _Table:
         values = self.x[~np.isnan(self.x[:, index]), index]
         if not len(values):
             return np.nan
-        is_category = index in self.categorical
+        is_category = index in self.coder.categories
         return float(np.bincount(values.astype(int)).argmax() if is_category else np.median(values))
 
     def predict_over(self, pair: list[int], plane: Floats) -> Floats:
@@ -63,12 +68,15 @@ class _Table:
         for points in np.array_split(plane, 1 + len(plane) * len(row) // _CELLS_AT_ONCE):
             grid = np.tile(row, (len(points), 1))
             grid[:, pair] = points
+            # An ordered category fills the band around its code.
+            grid[:, list(self.coder.ordered)] = grid[:, list(self.coder.ordered)].round()
             predictions.append(self.predict(grid))
         return np.concatenate(predictions, dtype=np.float64)
 
     def span(self, index: int, resolution: int) -> Floats:
         low, high = np.nanmin(self.x[:, index]), np.nanmax(self.x[:, index])
         margin = 0.05 * (high - low or 1)
+        margin = 0.49 if index in self.coder.ordered else margin
         return np.linspace(low - margin, high + margin, resolution, dtype=np.float64)
 
 
@@ -117,6 +125,8 @@ def decision_surface(
         _draw_values(ax, across, up, values, points)
     ax.set_xlabel(feature_name(table.names, pair[0]), **PLAIN)
     ax.set_ylabel(feature_name(table.names, pair[1]), **PLAIN)
+    mark(ax.xaxis, table.coder, pair[0])
+    mark(ax.yaxis, table.coder, pair[1])
     return ax
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stillwood import _core
-from stillwood._text import named_model
+from stillwood._text import OR_MISSING, named_model
 from stillwood.plot._boxes import Box, draw_boxes
 from stillwood.plot._canvas import BLUE, PALE, class_colours, tint
 
@@ -78,7 +78,9 @@ def draw_model(
     boxes, children = [], []
     for node in shown:
         if node in opened:
-            box = Box(wrap(conditions[node][0]), [_rows(nodes, node)])
+            yes, no = conditions[node]
+            answers = ("yes", f"no,{OR_MISSING}" if no.endswith(OR_MISSING) else "no")
+            box = Box(wrap(yes), [_rows(nodes, node)], answers=answers)
             boxes.append(decorate(node, box) if decorate else box)
         else:
             box = leaf_box(node)
@@ -103,10 +105,11 @@ def wrap(text: str, width: int = _TEST_WIDTH) -> list[str]:
     """Short lines. A long text loses its middle, since the end of a test holds its threshold."""
     width = max(width, min(_LONGEST_WORD, max(map(len, text.split()), default=0)))
     # An operator stays with what follows it.
-    lines = textwrap.wrap(text.replace(" <= ", " <=\0"), width, break_on_hyphens=False) or [""]
+    joined = text.replace(" <= ", " <=\0").replace(OR_MISSING, " or\0missing")
+    lines = textwrap.wrap(joined, width, break_on_hyphens=False) or [""]
     if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES - 2 : -1] = ["..."]
-    return [line.replace("<=\0", "<= ") for line in lines]
+        lines[_MOST_LINES - 3 : -2] = ["..."]
+    return [line.replace("\0", " ") for line in lines]
 
 
 def _rows(nodes: dict[str, Any], node: int) -> str:

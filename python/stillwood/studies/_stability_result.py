@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from stillwood._times import span_text
 from stillwood._typing import Floats, Integers
 from stillwood.studies._report import Report, Sheet, data_frame, number
 from stillwood.studies._sampling import Sampling
@@ -28,7 +29,7 @@ class NodeStability:
         The trees that, held to the reference's features, find a threshold here.
     threshold_mean, threshold_std, threshold_bias, threshold_rmse
         Of those thresholds. The bias is the mean less the reference's threshold, and
-        ``rmse**2 == bias**2 + std**2`` (Geurts, 2002, eq. 6.5).
+        ``rmse**2 == bias**2 + std**2`` (Geurts, 2002, eq. 6.5). On a time they are in seconds.
     relative_std, relative_bias
         The same in standard deviations of the feature.
     """
@@ -87,6 +88,15 @@ class SplitStability(Report):
     def _conditions(self) -> list[str]:
         return [left for left, _ in self.reference._fitted().conditions(4)]
 
+    def _in_units(self, node: int, value: float, spec: str) -> str:
+        """A difference between thresholds of one test, which on a time is a duration."""
+        is_time = self.reference.tree_.feature[node] in self.reference._coder.times
+        return (
+            span_text(value, spec[:-2] + "3g")
+            if is_time and np.isfinite(value)
+            else number(value, spec)
+        )
+
     def to_frame(self, by: str = "node") -> Any:
         """Each test's figures, or with ``by="depth"`` each depth's, as a pandas data frame."""
         if by == "depth":
@@ -109,8 +119,8 @@ class SplitStability(Report):
                 "| " * tree.depth[node] + _shortened(conditions[node]),
                 number(nodes.survival[node], ".0%"),
                 number(nodes.entropy[node], ".2f"),
-                number(nodes.threshold_std[node], ".3g"),
-                number(nodes.threshold_bias[node], "+.3g"),
+                self._in_units(node, nodes.threshold_std[node], ".3g"),
+                self._in_units(node, nodes.threshold_bias[node], "+.3g"),
                 number(nodes.relative_std[node], ".2f"),
             ]
             for node in sorted(largest)
@@ -136,4 +146,8 @@ class SplitStability(Report):
 
 
 def _shortened(condition: str) -> str:
+    """A long rule loses the end of its feature's name, or the middle of its set of categories."""
+    feature, operator, rest = condition.rpartition(" <= ")
+    if operator:
+        return (feature if len(feature) <= 32 else f"{feature[:29]}...") + operator + rest
     return condition if len(condition) <= 44 else f"{condition[:26]}...{condition[-15:]}"
