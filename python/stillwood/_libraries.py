@@ -36,6 +36,8 @@ def is_records(X: TableLike) -> bool:
 
 def read_frame(X: TableLike, name: str, keys: list[str] | None, numerals: bool) -> Frame:
     """``keys`` are the fields to take from records, or None for all. See `Array` for the last."""
+    if isinstance(X, nw.DataFrame | nw.LazyFrame | nw.Series):
+        X = X.to_native()
     if nw.dependencies.is_pandas_dataframe(X):
         return PandasFrame(X, name)
     if is_records(X):
@@ -59,7 +61,7 @@ def read_frame(X: TableLike, name: str, keys: list[str] | None, numerals: bool) 
         )
     if not isinstance(other, nw.DataFrame):
         return Array(X, name, numerals)
-    return read_frame(other.to_native() if other is X else other.to_pandas(), name, keys, numerals)
+    return read_frame(other.to_pandas(), name, keys, numerals)
 
 
 class ArrowFrame(Frame):

@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from pathlib import Path
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -81,7 +82,7 @@ def spellings(table):
     texts = table.to_pandas()
     for name in ("at", "day", "clock"):
         texts[name] = [None if v is None else v.isoformat() for v in table[name].to_pylist()]
-    yield texts
+    yield from (texts, nw.from_native(table))
     for arrow in (table, recast):
         yield from (arrow, arrow.to_batches()[0], pa.concat_tables([arrow[:7], arrow[7:]]))
         frame = arrow.to_pandas()
