@@ -77,6 +77,16 @@ void bind_fit(py::module_& module) {
            "times"_a = py::dict(), "column_labels"_a = py::list());
   module.def("fit", &fit_table, "options"_a, "data"_a, py::kw_only(), "validation"_a = none,
              "guide"_a = none, "warm_start"_a = none, "first_tree"_a = 0, "report"_a = none);
+  module.def(
+      "tune",
+      [](const Model& forest, const Options& options, const BoundDataset& data,
+         const BoundDataset* validation) {
+        FitExtras extras;
+        extras.validation = validation == nullptr ? nullptr : &validation->data;
+        extras.progress = progress_of(py::none());
+        return without_gil([&] { return tune(forest, options, data.data, extras); });
+      },
+      "forest"_a, "options"_a, "data"_a, "validation"_a);
   module.def("merge", &merge, "forests"_a);
   module.def(
       "out_of_bag_predict",

@@ -86,6 +86,8 @@ py::class_<Model> bind_model(py::module_& module) {
                              [](const Model& m) { return m.output().class_factors; })
       .def_property_readonly("exponent",
                              [](const Model& m) { return m.output().calibration.slope; })
+      .def_property_readonly("is_calibrated",
+                             [](const Model& m) { return !m.output().calibration.is_neutral(); })
       .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
       .def_property_readonly("feature_names",
                              [](const Model& m) { return m.schema().feature_names; })

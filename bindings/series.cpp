@@ -7,7 +7,7 @@
 
 #include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/inspect/series_text.hpp"
-#include "stillwood/options/option_text.hpp"
+#include "stillwood/options/options.hpp"
 #include "stillwood/predict/series.hpp"
 
 namespace stillwood::python {

@@ -33,6 +33,15 @@ stillwood_status stillwood_fit(const stillwood_options* options, const stillwood
   });
 }
 
+stillwood_status stillwood_tune(const stillwood_model* forest, const stillwood_options* options,
+                                const stillwood_dataset* dataset,
+                                const stillwood_fit_extras* extras, stillwood_model** model) {
+  return create(model, "model", [&] {
+    return tune(model_of(forest), non_null(options, "options")->options, data_of(dataset),
+                extras_of(extras));
+  });
+}
+
 stillwood_status stillwood_merge(const stillwood_model* const* forests, size_t size,
                                  stillwood_model** model) {
   return create(model, "model", [&] {

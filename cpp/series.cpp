@@ -3,7 +3,7 @@
 #include "series_bridge.hpp"
 #include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/inspect/series_text.hpp"
-#include "stillwood/options/option_text.hpp"
+#include "stillwood/options/options.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;

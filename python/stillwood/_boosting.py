@@ -44,7 +44,7 @@ class AdaBoostM1Classifier(Ensemble, TableClassifier):
         min_samples_leaf: int | float = 1,
         noise_level: NoiseLevel = 0.0,
         calibrate: bool | str = "auto",
-        soft_cutoff: float = 0.0,
+        soft_cutoff: float | str = "auto",
         class_weight: ClassWeight = None,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,

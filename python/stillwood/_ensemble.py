@@ -36,8 +36,10 @@ class Members(Sequence[BaseTree]):
             "verbose",
         }
         self._parameters = {
-            name: value for name, value in ensemble.get_params(deep=False).items() if name in shared
-        } | {"noise_level": ensemble.noise_level_}
+            name: getattr(ensemble, f"{name}_", value)  # What an "auto" became.
+            for name, value in ensemble.get_params(deep=False).items()
+            if name in shared
+        }
 
     def __len__(self) -> int:
         return self._model.n_trees

@@ -33,7 +33,11 @@ PARAMETERS = {
     ),
     "max_depth": ("int or None", "The greatest depth of a leaf."),
     "min_samples_split": ("int or float", "The rows, or share of them, that a test needs."),
-    "min_samples_leaf": ("int or float", "The rows, or share of them, that a leaf needs."),
+    "min_samples_leaf": (
+        "int or float",
+        'The rows, or share of them, that a leaf needs. Where "auto" is the default, the fit '
+        "chooses.",
+    ),
     "min_weight_fraction_leaf": ("float", "The share of the weight that a leaf needs."),
     "max_leaf_nodes": ("int or None", "Grow best first, up to this many leaves."),
     "growth_order": (
@@ -116,12 +120,13 @@ PARAMETERS = {
     ),
     "calibrate": (
         'bool or "auto"',
-        'Whether to fit one exponent on the probabilities. "auto": if the noise level is tuned.',
+        "Whether to fit a slope and an intercept per class to the log probabilities, on held-out "
+        'rows. "auto": if the noise level is tuned.',
     ),
     "soft_cutoff": (
-        "float",
+        'float or "auto"',
         "In soft prediction, a branch less probable than this is moved to its sibling. 0 is exact; "
-        "0.1 is many times faster.",
+        '0.1 is many times faster. "auto": 0.1 in a forest that tunes its noise level, else 0.',
     ),
     "resample": (
         "int or None",

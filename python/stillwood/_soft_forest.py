@@ -18,10 +18,10 @@ class SoftForest(Ensemble):
 
 @with_parameter_docs
 class SoftForestClassifier(SoftForest, TableClassifier):
-    """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
+    """Extra-trees with oblique tests and soft prediction, which tune themselves.
 
-    Small pilot forests inside `fit` decide whether tests should weigh several features, and how
-    much noise to average over, and calibrate the probabilities.
+    Small pilot forests inside `fit` decide whether tests should weigh several features, how large
+    the leaves should be and how much noise to average over, and calibrate the probabilities.
 
     {parameters}
 
@@ -29,6 +29,7 @@ class SoftForestClassifier(SoftForest, TableClassifier):
     ----------
     estimators_ : sequence of DecisionTreeClassifier
     oblique_ : bool
+    min_samples_leaf_ : int
     noise_level_ : float
         What was chosen.
 
@@ -49,10 +50,10 @@ class SoftForestClassifier(SoftForest, TableClassifier):
         oblique: bool | str = "auto",
         max_features: int | float | str | None = "sqrt",
         max_depth: int | None = None,
-        min_samples_leaf: int | float = 1,
+        min_samples_leaf: int | float | str = "auto",
         noise_level: NoiseLevel = "auto",
         calibrate: bool | str = "auto",
-        soft_cutoff: float = 0.1,
+        soft_cutoff: float | str = 0.1,
         class_weight: ClassWeight = None,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
@@ -64,10 +65,10 @@ class SoftForestClassifier(SoftForest, TableClassifier):
 
 @with_parameter_docs
 class SoftForestRegressor(SoftForest, TableRegressor):
-    """Extra-trees with oblique tests and soft prediction: the recommended model for tables.
+    """Extra-trees with oblique tests and soft prediction, which tune themselves.
 
-    Small pilot forests inside `fit` decide whether tests should weigh several features, and how
-    much noise to average over.
+    Small pilot forests inside `fit` decide whether tests should weigh several features, how large
+    the leaves should be and how much noise to average over.
 
     {parameters}
 
@@ -75,6 +76,7 @@ class SoftForestRegressor(SoftForest, TableRegressor):
     ----------
     estimators_ : sequence of DecisionTreeRegressor
     oblique_ : bool
+    min_samples_leaf_ : int
     noise_level_ : float
         What was chosen.
 
@@ -95,9 +97,9 @@ class SoftForestRegressor(SoftForest, TableRegressor):
         oblique: bool | str = "auto",
         max_features: int | float | str | None = 1.0,
         max_depth: int | None = None,
-        min_samples_leaf: int | float = 1,
+        min_samples_leaf: int | float | str = "auto",
         noise_level: NoiseLevel = "auto",
-        soft_cutoff: float = 0.1,
+        soft_cutoff: float | str = 0.1,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,

@@ -82,6 +82,14 @@ STILLWOOD_API stillwood_status stillwood_fit(const stillwood_options* options,
 STILLWOOD_API stillwood_status stillwood_merge(const stillwood_model* const* forests, size_t size,
                                                stillwood_model** model);
 
+/* A merged forest with the noise level, cutoff and calibration of `options`. What those leave open
+ * is tuned on `dataset`, or on the validation set of `extras`. */
+STILLWOOD_API stillwood_status stillwood_tune(const stillwood_model* forest,
+                                              const stillwood_options* options,
+                                              const stillwood_dataset* dataset,
+                                              const stillwood_fit_extras* extras,
+                                              stillwood_model** model);
+
 /* Each training row's prediction by the trees that did not draw it, laid out as stillwood_predict
  * does it; NaN if there is none. `dataset` must be what the forest was fitted to. */
 STILLWOOD_API stillwood_status stillwood_out_of_bag_predict(const stillwood_model* model,

@@ -25,7 +25,15 @@ class Monitor {
 
   explicit Monitor(Progress progress = {}) : progress_(std::move(progress)) {}
 
-  void expect(std::size_t steps) { total_ += steps; }
+  /// The steps of the whole call, which is the one total that the callback hears.
+  void expect(std::size_t steps) {
+    total_ = steps;
+    stretch_ = {0, static_cast<double>(steps), steps};
+  }
+
+  /// While it lives, `steps` steps of its own stand for a share of the work that is left. Stages
+  /// nest, and begin and end on the calling thread while no worker runs.
+  class Stage;
 
   void advance(std::size_t steps = 1) {
     done_ += steps;
@@ -45,7 +53,7 @@ class Monitor {
 
   /// The last report, with all steps done.
   void finish() {
-    done_ = total_.load();
+    stretch_.begin = stretch_.end;
     next_report_ = {};
     poll();
   }
@@ -55,9 +63,24 @@ class Monitor {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// A stretch of the total, and the steps that cross it.
+  struct Stretch {
+    double begin = 0;
+    double end = 0;
+    std::size_t steps = 0;
+  };
+
+  std::size_t steps_left() const { return stretch_.steps - std::min(done_.load(), stretch_.steps); }
+
+  double position() const {
+    const auto steps = static_cast<double>(std::max<std::size_t>(stretch_.steps, 1));
+    const auto done = static_cast<double>(stretch_.steps - steps_left());
+    return stretch_.begin + (stretch_.end - stretch_.begin) * done / steps;
+  }
+
   void report() {
     if (stopped_) return;
-    if (!progress_(std::min(done_.load(), total_.load()), total_)) stop();
+    if (!progress_(static_cast<std::size_t>(position()), total_)) stop();
     next_report_ = Clock::now() + interval;
   }
 
@@ -65,8 +88,31 @@ class Monitor {
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point next_report_{};
   std::atomic<std::size_t> done_{0};
-  std::atomic<std::size_t> total_{0};
+  std::size_t total_ = 0;
+  Stretch stretch_;
   std::atomic<bool> stopped_{false};
+};
+
+class Monitor::Stage {
+ public:
+  Stage(Monitor& monitor, double share, std::size_t steps = 0) : monitor_(monitor) {
+    const double begin = monitor.position();
+    rest_ = {begin + share * (monitor.stretch_.end - begin), monitor.stretch_.end,
+             monitor.steps_left()};
+    enter({begin, rest_.begin, steps});
+  }
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage() { enter(rest_); }
+
+ private:
+  void enter(const Stretch& stretch) {
+    monitor_.stretch_ = stretch;
+    monitor_.done_ = 0;
+  }
+
+  Monitor& monitor_;
+  Stretch rest_;
 };
 
 }  // namespace detail

@@ -24,7 +24,7 @@ class SampleDrawer {
       n_indices_ = std::max<std::size_t>(n_indices_, row.index + 1U);
     if (!options.bootstrap) return;
     if (options.replace) draws_.emplace(whole, whole.rows);
-    const Amount size = options.max_samples.value_or(options.replace ? 1.0 : 0.5);
+    const Amount size = options.chosen_max_samples();
     const std::size_t n = whole.rows.size();
     n_draws_ = count_of(size.is_fraction ? size.value * static_cast<double>(n) : size.value);
     const std::size_t most = options.replace ? limits::rows : n;
@@ -104,7 +104,7 @@ class SampleDrawer {
           moments.add(whole_.weight_of(row), whole_.responses_of(row)[s] / magnitude);
       }
       const double deviation =
-          options_.perturbation_strength.value_or(1) * std::sqrt(moments.variance()) * magnitude;
+          options_.chosen_perturbation_strength() * std::sqrt(moments.variance()) * magnitude;
       for (const Row& row : sample_.rows) {
         const double smeared = whole_.responses_of(row)[s] + deviation * random.normal();
         responses_[row.index * width + s] = std::clamp(smeared, -limits::target, limits::target);
@@ -119,7 +119,7 @@ class SampleDrawer {
     for (const Row& row : whole_.rows) cumulative[row.label] += whole_.weight_of(row);
     std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
     for (Row& row : sample_.rows) {
-      if (random.uniform() >= options_.perturbation_strength.value_or(0.25)) continue;
+      if (random.uniform() >= options_.chosen_perturbation_strength()) continue;
       const double drawn = random.uniform() * cumulative.back();
       row.label = static_cast<std::uint16_t>(
           std::upper_bound(cumulative.begin(), cumulative.end() - 1, drawn) - cumulative.begin());

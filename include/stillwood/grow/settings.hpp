@@ -42,24 +42,26 @@ inline SplitOptions split_options(const Options& options, std::size_t n_features
   split.max_features = candidates_per_node(options.max_features, n_features);
   // The global bootstrap averages plain thresholds.
   if (options.threshold != ThresholdRule::global_bootstrap) split.threshold = options.threshold;
-  split.threshold_strength =
-      options.threshold_strength.value_or(options.threshold == ThresholdRule::averaged ? 2 : 0.4);
+  split.threshold_strength = options.chosen_threshold_strength();
   split.bootstrap_feature_choice = options.feature_choice == FeatureChoice::local_bootstrap;
   split.n_bootstraps = options.n_bootstraps;
   split.min_score = options.min_score;
   return split;
 }
 
+/// A count of rows, or a fraction of the sample's.
+inline std::size_t rows_in(const Sample& sample, const Amount& amount) {
+  const auto n = static_cast<double>(sample.rows.size());
+  return count_of(amount.is_fraction ? std::ceil(amount.value * n) : amount.value);
+}
+
 inline StopRules stop_rules(const Options& options, const Sample& sample) {
-  const auto rows = [&](const Amount& amount) {
-    const auto n = static_cast<double>(sample.rows.size());
-    return count_of(amount.is_fraction ? std::ceil(amount.value * n) : amount.value);
-  };
   StopRules rules;
   rules.criterion = options.criterion;
   rules.max_depth = options.max_depth.value_or(SIZE_MAX);
-  rules.min_leaf_rows = rows(options.min_samples_leaf);
-  rules.min_split_rows = std::max(rows(options.min_samples_split), 2 * rules.min_leaf_rows);
+  rules.min_leaf_rows = rows_in(sample, options.min_samples_leaf.value.value_or(1));
+  rules.min_split_rows =
+      std::max(rows_in(sample, options.min_samples_split), 2 * rules.min_leaf_rows);
   rules.min_leaf_share = options.min_weight_fraction_leaf;
   rules.min_gain = options.min_impurity_decrease;
   rules.significance = options.significance.value_or(1);

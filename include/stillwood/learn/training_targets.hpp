@@ -21,7 +21,8 @@ class TrainingTargets {
  public:
   /// `name` is what errors call the targets.
   TrainingTargets(const Outcomes& data, std::size_t n_rows, std::size_t n_features, Task task,
-                  const ClassWeight& class_weight, const char* name = "y") {
+                  const ClassWeight& class_weight, const char* name = "y")
+      : n_rows_(n_rows) {
     require(n_rows >= 1, "there are no rows to learn from");
     require(n_rows <= limits::rows, "there are ", n_rows, " rows; the limit is ", limits::rows);
     const std::size_t given =
@@ -47,6 +48,30 @@ class TrainingTargets {
 
   /// The rows that have weight.
   const Sample& sample() const { return sample_; }
+
+  /// Takes each class's mean weight out of its rows' weights, and returns those means as factors
+  /// for the probabilities; none if they are equal. A leaf of one class is the same whatever it
+  /// weighs, so a forest of such leaves can honour weights on classes in no other way.
+  std::vector<double> take_class_factors() {
+    if (sample_.shape.task == Task::regression) return {};
+    std::vector<double> means(classes_.size());
+    std::vector<double> counts(classes_.size());
+    for (const Row& row : sample_.rows)  // A running mean is exact for equal weights.
+      means[row.label] += (sample_.weight_of(row) - means[row.label]) / ++counts[row.label];
+    const double most = *std::max_element(means.begin(), means.end());
+    if (std::all_of(means.begin(), means.end(), [&](double m) { return m == 0 || m == most; }))
+      return {};
+    std::vector<double> weights(n_rows_);
+    for (Row& row : sample_.rows) {
+      weights[row.index] = positive(sample_.weight_of(row) / positive(means[row.label]));
+      row.count = 1;
+    }
+    weights_ = std::move(weights);
+    bring_into_range();
+    simplify_weights();
+    for (double& mean : means) mean = std::max(mean / most, least_class_factor);
+    return means;
+  }
 
   /// A schema with the task and the classes or outputs filled in.
   Schema schema() const {
@@ -185,6 +210,7 @@ class TrainingTargets {
     weights_ = std::vector<double>();
   }
 
+  std::size_t n_rows_;
   Sample sample_;
   std::vector<std::string> classes_;
   std::vector<double> weights_;

@@ -184,7 +184,8 @@ class Model {
     require_valid(!is_average(parts) || classes || parts.output.calibration.is_neutral(),
                   "a regression forest cannot be calibrated");
     if (!parts.series) return;
-    require_valid(is_average(parts), "a model of series must be an average of trees");
+    require_valid(is_average(parts) || parts.series->kind == SeriesKind::windows,
+                  "a model of patterns must be an average of trees");
     require_valid(classes || parts.series->kind == SeriesKind::pool,
                   "only a pattern forest is a regression model of series");
     if (parts.series->kind != SeriesKind::patterns) return;

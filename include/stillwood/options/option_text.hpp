@@ -11,41 +11,28 @@
 #include <vector>
 
 #include "stillwood/core/text.hpp"
-#include "stillwood/options/options.hpp"
+#include "stillwood/options/values.hpp"
 
 namespace stillwood::detail {
 
-/// The names of an enum's values, in their order.
+/// The names of an enum's values, in their order. Each option's enum states them beside its group.
 using Names = std::vector<std::string_view>;
 
-inline Names names_of(Learner) {
-  return {"decision_tree", "random_forest",       "extra_trees",  "adaboost_m1",
-          "soft_forest",   "segment_and_combine", "pattern_tree", "pattern_forest"};
+template <class T>
+Names names_of();
+
+template <>
+inline Names names_of<bool>() {
+  return {"false", "true"};
 }
-inline Names names_of(ResampleMethod) { return {"interpolate", "mean"}; }
-inline Names names_of(Task) { return {"classification", "regression"}; }
-inline Names names_of(Criterion) {
-  return {"gini",
-          "entropy",
-          "normalized_entropy",
-          "gain_ratio",
-          "kolmogorov_smirnov",
-          "misclassification",
-          "squared_error"};
+template <>
+inline Names names_of<MaxFeatures::Rule>() {
+  return {"none", "sqrt", "log2", "auto"};
 }
-inline Names names_of(SplitterKind) { return {"best", "uniform", "gaussian"}; }
-inline Names names_of(ThresholdRule) {
-  return {"best",     "median",          "smoothed",        "aggregated",
-          "averaged", "local_bootstrap", "global_bootstrap"};
+template <>
+inline Names names_of<ClassWeight::Rule>() {
+  return {"none", "balanced", "balanced_subsample"};
 }
-inline Names names_of(FeatureChoice) { return {"best", "local_bootstrap", "global_bootstrap"}; }
-inline Names names_of(GrowthOrder) { return {"gain", "impurity"}; }
-inline Names names_of(GuideMode) { return {"features", "thresholds"}; }
-inline Names names_of(Perturbation) { return {"none", "wagging", "smearing", "flipping"}; }
-inline Names names_of(Voting) { return {"soft", "hard"}; }
-inline Names names_of(MaxFeatures::Rule) { return {"none", "sqrt", "log2", "auto"}; }
-inline Names names_of(ClassWeight::Rule) { return {"none", "balanced", "balanced_subsample"}; }
-inline Names names_of(bool) { return {"false", "true"}; }
 
 template <class T, class = void>
 struct OptionText;
@@ -63,21 +50,21 @@ bool read_option(std::string_view text, T& value) {
 template <class T>
 struct OptionText<T, std::enable_if_t<std::is_enum_v<T> || std::is_same_v<T, bool>>> {
   static std::string write(T value) {
-    return std::string(names_of(T{}).at(static_cast<std::size_t>(value)));
+    return std::string(names_of<T>().at(static_cast<std::size_t>(value)));
   }
   static bool read(std::string_view text, T& value) {
     // scikit-learn's other names for the same things.
     if (text == "log_loss") text = "entropy";
     if (text == "friedman_mse") text = "squared_error";
     if (text == "random") text = "uniform";
-    const Names names = names_of(T{});
+    const Names names = names_of<T>();
     const auto found = std::find(names.begin(), names.end(), text);
     if (found != names.end()) value = static_cast<T>(found - names.begin());
     return found != names.end();
   }
   static std::string choices() {
     std::string text;
-    for (const std::string_view name : names_of(T{}))
+    for (const std::string_view name : names_of<T>())
       text += concat(text.empty() ? "" : ", ", name);
     return "one of " + text;
   }
@@ -115,7 +102,7 @@ struct OptionText<MaxFeatures> {
     return most.rule == MaxFeatures::given ? option_text(most.amount) : option_text(most.rule);
   }
   static bool read(std::string_view text, MaxFeatures& most) {
-    most.rule = MaxFeatures::given;
+    most = {MaxFeatures::given};
     return read_option(text, most.rule) || read_option(text, most.amount);
   }
 };
@@ -131,7 +118,7 @@ struct OptionText<ClassWeight> {
     return weight.rule == ClassWeight::given ? list_text(weight.weights) : option_text(weight.rule);
   }
   static bool read(std::string_view text, ClassWeight& weight) {
-    weight.rule = ClassWeight::given;
+    weight = {ClassWeight::given};
     return read_option(text, weight.rule) || read_list(text, weight.weights);
   }
 };
@@ -177,5 +164,8 @@ struct OptionText<Tunable<T>> {
     return read_unless("auto", text, tunable.value);
   }
 };
+
+template <>
+struct OptionText<TreeCount> : OptionText<Tunable<std::size_t>> {};
 
 }  // namespace stillwood::detail

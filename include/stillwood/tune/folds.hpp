@@ -1,52 +1,20 @@
 // Internal folds, for a model that tunes itself without a validation set.
 //
-// A group stays in one fold. So do copies of a row, as in a bootstrap sample: a copy that judged
-// its twin would favour the most overfitted model. The exception is a table that fills a small
-// grid several times over. There equal rows are separate cases, new data will repeat them too, and
-// holding out a whole cell would judge the model on a task that it never meets.
+// A group stays in one fold, and so do rows of one identity: see copies.hpp.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <tuple>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include "stillwood/core/monitor.hpp"
 #include "stillwood/core/random.hpp"
-#include "stillwood/core/table.hpp"
 #include "stillwood/split/sample.hpp"
 
 namespace stillwood::detail {
-
-/// For each row of the sample, a hash that it shares only with its copies.
-inline std::vector<std::uint64_t> row_identities(const Table& x, const Sample& sample,
-                                                 Monitor& monitor) {
-  std::vector<std::uint64_t> hashes;
-  for (const Row& row : sample.rows) {
-    if (hashes.size() % 1024 == 0) monitor.poll();
-    std::uint64_t hash = 0;
-    for (std::size_t f = 0; f < x.columns(); ++f) hash = derive(hash, value_bits(x(row.index, f)));
-    hashes.push_back(hash);
-  }
-  std::vector<std::uint64_t> sorted = hashes;
-  std::sort(sorted.begin(), sorted.end());
-  const auto n_distinct =
-      static_cast<std::size_t>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
-  if (hashes.size() < 3 * n_distinct) return hashes;
-  for (std::size_t f = 0, cells = 1; f < x.columns(); ++f) {
-    std::unordered_set<std::uint64_t> values;
-    for (const Row& row : sample.rows) values.insert(value_bits(x(row.index, f)));
-    cells *= values.size();
-    if (values.size() > 32 || cells > 8 * n_distinct) return hashes;
-  }
-  for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = derive(hashes[i], i);
-  return hashes;
-}
 
 class Folds {
  public:
@@ -71,6 +39,9 @@ class Folds {
   }
 
   std::size_t size() const { return size_; }
+
+  /// A number that the row at a position of the sample shares with those that stay with it.
+  std::size_t unit_of(std::size_t position) const { return leaders_[position]; }
 
   /// The rows of a fold, or all the others.
   Sample held_out(std::size_t fold) const { return select(fold, true); }
@@ -115,7 +86,8 @@ class Folds {
     std::sort(units.begin(), units.end());
     size_ = units.size() < 2 ? 0 : std::min(n_folds, units.size());
     for (std::size_t u = 0; u < units.size(); ++u) fold_of_[std::get<2>(units[u])] = u % n_folds;
-    for (std::size_t i = 0; i < leaders_.size(); ++i) fold_of_[i] = fold_of_[leader(i)];
+    for (std::size_t i = 0; i < leaders_.size(); ++i)
+      fold_of_[i] = fold_of_[leaders_[i] = leader(i)];
   }
 
   Sample select(std::size_t fold, bool inside) const {

@@ -7,12 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include "stillwood/grow/ensemble.hpp"
+#include "stillwood/grow/forest.hpp"
 #include "stillwood/grow/pruning.hpp"
 #include "stillwood/predict/predictor.hpp"
 #include "stillwood/tune/folds.hpp"
 
 namespace stillwood::detail {
+
+inline constexpr std::size_t pruning_folds = 10;
 
 /// The held-out error of one or more trees as a function of beta, up to a constant.
 class PruningErrors {
@@ -96,7 +98,7 @@ inline double choose_beta(const Tree& tree, const Recipe& recipe, const Folds& f
   if (folds.size() == 0) return 0;
   const Pruner pruner = Pruner::by_information(tree);
   std::vector<PruningErrors> errors(folds.size(), PruningErrors(recipe.features));
-  crew.monitor.expect(folds.size());
+  const Monitor::Stage stage(crew.monitor, 1, folds.size());
   crew.for_each(folds.size(), [&](std::size_t fold, std::size_t) {
     Sample rest = folds.without(fold);
     TreeLearner learner(recipe.options, rest, recipe.splitters, crew.monitor);

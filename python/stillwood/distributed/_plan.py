@@ -50,11 +50,10 @@ class Plan:
     def join(
         self, batches: Sequence[_core.Model], training: Training, validation: _core.Dataset | None
     ) -> _core.Model:
-        """The whole forest. With every tree present, this fit only tunes what is to be tuned."""
+        """The whole forest, with what is to be tuned chosen on some training rows."""
         texts = self.texts | {"n_jobs": str(thread_count(self.n_jobs))}
         options = _core.Options(self.learner, self.task, texts)
-        merged = _core.merge(batches)
-        return _core.fit(options, training.dataset(), validation=validation, warm_start=merged)
+        return _core.tune(_core.merge(batches), options, training.dataset(), validation)
 
 
 def share_out(trees: range, n_batches: int) -> list[range]:

@@ -48,10 +48,10 @@ def crisp_model(model: Any) -> _core.Model:
         )
     if core.class_factors:
         raise ValueError(
-            "a soft forest with class_weight cannot be exported: its probabilities are not a mean "
-            "over its trees. Use sample_weight, or another forest."
+            "a model with class_weight, or weights that differ by class, on its probabilities "
+            "cannot be exported: they are not a mean over its trees. Use another forest."
         )
-    if core.exponent != 1:
+    if core.is_calibrated:
         raise ValueError(
             "a calibrated model cannot be exported: its probabilities are not a mean over its "
             "trees. model.with_noise_level(0) drops the calibration."

@@ -132,6 +132,7 @@ class PatternForestClassifier(BasePatternForest, SeriesClassifier):
         min_samples_leaf: int | float = 1,
         resample: int | None = None,
         resample_method: str = "interpolate",
+        calibrate: bool | str = "auto",
         class_weight: ClassWeight = None,
         random_state: Seed = None,
         n_jobs: int | None = None,

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "stillwood/learn/fit.hpp"
 #include "stillwood/learn/series/training_series.hpp"
 #include "stillwood/split/pattern_search.hpp"
+#include "stillwood/tune/pruning_choice.hpp"
 
 namespace stillwood::detail {
 
@@ -15,9 +15,8 @@ inline PiecewiseOptions piecewise_options(const Options& options) {
 
 inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe& recipe,
                                   const PatternSplitter& splitter) {
-  constexpr std::size_t n_folds = 10;
   if (!fit.validation) {
-    return choose_beta(tree, recipe, fit.training.folds(n_folds, fit.seed), fit.crew);
+    return choose_beta(tree, recipe, fit.training.folds(pruning_folds, fit.seed), fit.crew);
   }
   const PatternData data(fit.validation->signals(), fit.training.n_channels(), fit.monitor);
   Matcher matcher;

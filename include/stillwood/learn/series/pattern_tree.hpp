@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "stillwood/learn/fit.hpp"
+#include "stillwood/learn/provenance.hpp"
 #include "stillwood/learn/series/pattern_settings.hpp"
 #include "stillwood/learn/series/training_series.hpp"
 #include "stillwood/model/renumbering.hpp"
@@ -30,9 +30,8 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   TreeLearner learner(options, sample, recipe.splitters, fit.monitor);
   const auto& splitter = dynamic_cast<const PatternSplitter&>(learner.splitter());
   auto tree = std::make_shared<const Tree>(learner.learn(sample, tree_key(fit.seed, 0), nullptr));
-  fit.monitor.advance();
   TextMap tuned;
-  if (options.pruning && options.pruning->is_auto()) {
+  if (options.tunes_pruning()) {
     const double beta = choose_pattern_beta(fit, *tree, recipe, splitter);
     tree = std::make_shared<const Tree>(Pruner::by_information(*tree).prune(beta));
     tuned["pruning"] = concat(beta);
@@ -51,6 +50,7 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   Schema schema = training.targets().schema();
   schema.features.resize(series.patterns.size());
   ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
+  model.members = {begin_member(options)};
   model.members[0].trees = {renumbering.apply(*tree, schema.shape())};
   model.series = std::make_shared<const SeriesParts>(std::move(series));
   model.provenance.tuned = std::move(tuned);

@@ -64,6 +64,7 @@ class TrainingSeries {
   }
 
   const TrainingTargets& targets() const { return targets_; }
+  std::vector<double> take_class_factors() { return targets_.take_class_factors(); }
   const Sample& sample() const { return targets_.sample(); }
   /// By row index. Those without weight are empty.
   const std::vector<Signal>& signals() const { return signals_; }

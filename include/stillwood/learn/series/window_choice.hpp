@@ -50,7 +50,7 @@ inline std::size_t choose_window(SeriesFit& fit, const WindowTrial& trial) {
   }
   const std::vector<std::size_t> windows = window_candidates(shortest, training.equal_lengths());
   check_window(training, windows[0]);
-  fit.monitor.expect(windows.size() * splits.size());
+  const Monitor::Stage stage(fit.monitor, 0.6, windows.size() * splits.size());
   std::size_t best = windows[0];
   std::pair least(infinity, infinity);
   for (const std::size_t window : windows) {

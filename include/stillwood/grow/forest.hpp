@@ -1,0 +1,67 @@
+// Growing the trees of a forest, independently and in parallel.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "stillwood/core/parallel.hpp"
+#include "stillwood/grow/sample_drawer.hpp"
+#include "stillwood/grow/tree_learner.hpp"
+#include "stillwood/model/member.hpp"
+
+namespace stillwood::detail {
+
+/// Everything that trees are grown from, but the rows.
+struct Recipe {
+  Options options;
+  SplitterFactory splitters;
+  const Guide* guide = nullptr;
+  std::uint64_t seed = 0;
+  Span<const Feature> features{};  ///< Oblique tests standardise by them.
+};
+
+/// A member with no trees yet, which joins and softens them as the options say.
+inline Member begin_member(const Options& options) {
+  Member member;
+  member.aggregation = options.voting == Voting::hard ? Aggregation::vote : Aggregation::mean;
+  member.softness = {options.noise_level.value.value_or(0.0).values,
+                     options.chosen_soft_cutoff(options.n_estimators)};
+  return member;
+}
+
+/// Trees first .. first + size - 1 of a forest. Each advances the monitor by one step.
+inline Member grow_forest(const Recipe& recipe, const Sample& whole, std::size_t first,
+                          std::size_t size, const Crew& crew) {
+  const Options& options = recipe.options;
+  std::optional<Guide> structure;
+  if (options.fixed_structure) {
+    Sample all = whole;
+    TreeLearner learner(options, whole, recipe.splitters, crew.monitor);
+    structure.emplace(learner.learn(all, derive(recipe.seed, Stream::structure), nullptr),
+                      GuideMode::features);
+  }
+  struct Worker {
+    SampleDrawer drawer;
+    TreeLearner learner;
+  };
+  std::vector<std::unique_ptr<Worker>> workers(crew.threads);
+  Member forest = begin_member(options);
+  forest.trees.resize(size);
+  crew.for_each(size, [&](std::size_t t, std::size_t w) {
+    if (!workers[w]) {
+      workers[w].reset(
+          new Worker{{options, whole}, {options, whole, recipe.splitters, crew.monitor}});
+    }
+    const std::uint64_t key = tree_key(recipe.seed, first + t);
+    forest.trees[t] = std::make_shared<const Tree>(workers[w]->learner.learn(
+        workers[w]->drawer.draw(key), key, structure ? &*structure : recipe.guide));
+    crew.monitor.advance();
+  });
+  return forest;
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,29 @@
+// AdaBoost.M1 over pre-pruned trees.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "stillwood/grow/adaboost.hpp"
+#include "stillwood/learn/table/table_fit.hpp"
+
+namespace stillwood::detail {
+
+inline Model fit_adaboost_m1(const Options& options, const Dataset& data, const FitExtras& extras) {
+  TableFit fit(options, data, extras);
+  fit.monitor.expect(options.n_estimators);
+  const Growth grow = [](const Recipe& recipe, const Sample& sample, std::size_t size,
+                         const Crew& crew) {
+    return grow_adaboost(recipe, sample, size, crew.monitor);
+  };
+  const Recipe recipe = fit.recipe(options);
+  ModelParts model = fit.begin_model();
+  {
+    const Monitor::Stage stage(fit.monitor, fit.growing_share(), options.n_estimators);
+    model.members = {grow(recipe, fit.sample(), options.n_estimators, fit.crew)};
+  }
+  fit.tune_softness(recipe, model, grow);
+  return fit.finish(std::move(model));
+}
+
+}  // namespace stillwood::detail

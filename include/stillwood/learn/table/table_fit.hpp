@@ -1,0 +1,148 @@
+// What every learner of tables starts from, and the steps that several share.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/provenance.hpp"
+#include "stillwood/learn/table/training_table.hpp"
+#include "stillwood/learn/training_targets.hpp"
+#include "stillwood/tune/copies.hpp"
+#include "stillwood/tune/softness_choice.hpp"
+
+namespace stillwood {
+
+/// What a fit can use besides its options and data. All of it is optional.
+struct FitExtras {
+  /// Judges each "auto" option in place of internal folds. No tree learns from it.
+  const Dataset* validation = nullptr;
+  /// A single tree whose features, or whole tests (see Options::guide_mode), a tree follows.
+  const Model* guide = nullptr;
+  /// A forest whose trees and seed are kept. With the same data and options, the result is the
+  /// forest that one fit gives.
+  const Model* warm_start = nullptr;
+  /// Grows the trees from this index on, to share one forest out among machines. See `merge`.
+  std::size_t first_tree = 0;
+  Progress progress;
+};
+
+namespace detail {
+
+/// What the weights of whole classes act on. See TrainingTargets::take_class_factors.
+enum class ClassWeights : std::uint8_t { on_rows, on_probabilities };
+
+class TableFit {
+ public:
+  TableFit(const Options& given, const Dataset& dataset, const FitExtras& given_extras,
+           ClassWeights class_weights = ClassWeights::on_rows)
+      : options(given),
+        data(dataset),
+        extras(given_extras),
+        monitor(extras.progress),
+        crew{thread_count(options.n_jobs), monitor},
+        seed(extras.warm_start != nullptr ? extras.warm_start->provenance().seed
+                                          : resolve_seed(options)),
+        targets_(data, data.x.rows(), data.x.columns(), options.task, options.class_weight),
+        class_factors_(class_weights == ClassWeights::on_rows ? std::vector<double>()
+                                                              : targets_.take_class_factors()),
+        schema_(targets_.schema()),
+        table_(data, targets_.sample(), schema_, monitor) {
+    const std::size_t n_levels = options.noise_level.value.value_or(0.0).values.size();
+    require(n_levels == 1 || n_levels == data.x.columns(), "noise_level has ", n_levels,
+            " values; give one, or one for each of ", data.x.columns(), " features");
+    if (extras.validation == nullptr) return;
+    read_validation(*extras.validation);
+    if (class_weights == ClassWeights::on_probabilities) validation_->take_class_factors();
+  }
+
+  const Options& options;
+  const Dataset& data;
+  const FitExtras& extras;
+  Monitor monitor;
+  const Crew crew;
+  const std::uint64_t seed;
+
+  const Sample& sample() const { return targets_.sample(); }
+  /// Null if there is no validation set.
+  const Sample* validation() const { return validation_ ? &validation_->sample() : nullptr; }
+  /// A learner may change the features' centres and scales before it begins its model.
+  Schema& schema() { return schema_; }
+  TrainingTable& table() { return table_; }
+
+  ModelParts begin_model() const {
+    ModelParts model = detail::begin_model(options, schema_, seed,
+                                           targets_.fingerprint(data.x) + extras.first_tree);
+    model.output.class_factors = class_factors_;
+    return model;
+  }
+
+  Model finish(ModelParts model) {
+    monitor.finish();
+    return Model(std::move(model));
+  }
+
+  /// Trees of the given options, with tests on single columns.
+  Recipe recipe(const Options& of) {
+    return {of, table_.splitters(of.splitter, split_options(of, data.x.columns()), crew), nullptr,
+            seed, schema_.features};
+  }
+
+  Folds folds(std::size_t size) {
+    const std::uint64_t key = derive(seed, Stream::folds);
+    return {sample(), Repeats(data.x, sample(), monitor).identities(derive(key, Stream::rows)),
+            data.groups, size, key};
+  }
+
+  /// The rows that judge pilots. Their number grows slowly with the table's.
+  HeldOut held_out() {
+    constexpr std::size_t n_folds = 5;
+    constexpr std::size_t wanted = 2000;
+    const std::uint64_t key = derive(seed, Stream::pilots);
+    if (validation_) return {sample(), extras.validation->x, *validation(), 5 * wanted, key};
+    const std::size_t most = std::clamp(sample().rows.size() / 8, wanted, 10 * wanted);
+    return {sample(), data.x, folds(n_folds), 3 * wanted / 4, most, key};
+  }
+
+  /// Chooses what the recipe leaves open of a grown model's noise level and calibration.
+  void tune_softness(const Recipe& recipe, ModelParts& model,
+                     const Growth& grow = grow_independently) {
+    if (tunes_softness(recipe.options))
+      detail::tune_softness(held_out(), validation_.has_value(), recipe, crew, model, grow);
+  }
+
+  /// The share of the work that growing the model's own trees takes.
+  double growing_share() const {
+    return tunes_softness(options) || options.tunes_pruning() ? 0.5 : 1;
+  }
+
+ private:
+  void read_validation(const Dataset& validation) {
+    const Table& x = validation.x;
+    require(x.columns() == data.x.columns(), "X_val has ", x.columns(), " features, but X has ",
+            data.x.columns());
+    require(x.rows() >= 1 && x.data() != nullptr, "X_val has no rows");
+    for (std::size_t i = 0; i < x.rows(); ++i) {
+      for (std::size_t f = 0; f < x.columns(); ++f) check_value(schema_, i, f, x(i, f), "X_val");
+    }
+    Outcomes outcomes = validation;
+    outcomes.classes = schema_.classes;
+    validation_.emplace(outcomes, x.rows(), x.columns(), options.task, options.class_weight,
+                        "y_val");
+    require(validation_->sample().shape == schema_.shape(), "y_val and y differ in their outputs");
+  }
+
+  TrainingTargets targets_;
+  std::vector<double> class_factors_;
+  Schema schema_;
+  TrainingTable table_;
+  std::optional<TrainingTargets> validation_;
+};
+
+}  // namespace detail
+
+}  // namespace stillwood

@@ -1,0 +1,126 @@
+// The rows by which a model judges itself: a validation set, or some of its internal folds.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "stillwood/core/table.hpp"
+#include "stillwood/tune/folds.hpp"
+
+namespace stillwood::detail {
+
+/// Rows to learn from, and rows of a table to judge the result by.
+struct Trial {
+  Sample learning;
+  Table x;
+  Sample judging;
+};
+
+/// A row that judges. The weights of all sum to the number of equal rows that they are worth.
+struct Case {
+  double weight;
+  std::size_t label;
+  const double* responses;
+};
+
+/// Each class's share of the weight; in regression, the one share of all rows.
+inline std::vector<double> class_shares(const Sample& sample) {
+  std::vector<double> shares(sample.responses == nullptr ? sample.shape.width : 1);
+  const double total = sample.weight_of(sample.rows);
+  for (const Row& row : sample.rows) shares[row.label] += sample.weight_of(row) / total;
+  return shares;
+}
+
+class HeldOut {
+ public:
+  /// No rows.
+  HeldOut() = default;
+
+  /// At most about `most_rows` of the validation set judge.
+  HeldOut(const Sample& sample, const Table& x, const Sample& validation, std::size_t most_rows,
+          std::uint64_t key)
+      : shares_(class_shares(sample)), trials_{{sample, x, validation}} {
+    list_cases(class_shares(validation), most_rows, key);
+  }
+
+  /// Takes folds until they hold `wanted_rows`, and enough that are not of the commonest class.
+  /// So the cost of trials is a share of the fit that falls as the rows grow.
+  HeldOut(const Sample& sample, const Table& x, const Folds& folds, std::size_t wanted_rows,
+          std::size_t most_rows, std::uint64_t key)
+      : shares_(class_shares(sample)) {
+    constexpr std::size_t wanted_rare = 300;
+    std::vector<std::size_t> counts(shares_.size());
+    std::size_t n_rows = 0;
+    const auto enough = [&] {
+      const std::size_t n_rare = n_rows - *std::max_element(counts.begin(), counts.end());
+      return n_rows >= wanted_rows && (counts.size() == 1 || n_rare >= wanted_rare);
+    };
+    for (std::size_t fold = 0; fold < folds.size() && !enough(); ++fold) {
+      trials_.push_back({folds.without(fold), x, folds.held_out(fold)});
+      for (const Row& row : trials_.back().judging.rows) ++counts[row.label];
+      n_rows += trials_.back().judging.rows.size();
+    }
+    if (n_rows > 0) list_cases(shares_, most_rows, key);
+  }
+
+  /// None if the rows cannot be parted.
+  const std::vector<Trial>& trials() const { return trials_; }
+  /// The judging rows of each trial in turn.
+  const std::vector<Case>& cases() const { return cases_; }
+  /// The classes' shares in training.
+  const std::vector<double>& shares() const { return shares_; }
+  const Shape& shape() const { return trials_[0].learning.shape; }
+
+ private:
+  /// Thins the common classes to a like size, and weighs each class back to its share.
+  void list_cases(const std::vector<double>& shares, std::size_t most_rows, std::uint64_t key) {
+    std::vector<double> counts(shares.size());
+    double total = 0;
+    for (const Trial& trial : trials_) {
+      for (const Row& row : trial.judging.rows) ++counts[row.label];
+      total += trial.judging.weight_of(trial.judging.rows);
+    }
+    const double cap = class_cap(counts, static_cast<double>(most_rows));
+    std::vector<double> kept(shares.size());
+    double squared_shares = 0;
+    for (Trial& trial : trials_) {
+      std::vector<Row> rows;
+      for (const Row& row : std::as_const(trial.judging.rows)) {
+        const double share = trial.judging.weight_of(row) / total;
+        squared_shares += square(share);
+        if (Random(derive(key, row.index)).uniform() * counts[row.label] >= cap) continue;
+        rows.push_back(row);
+        kept[row.label] += share;
+        const bool regression = trial.judging.responses != nullptr;
+        cases_.push_back(
+            {share, row.label, regression ? trial.judging.responses_of(row) : nullptr});
+      }
+      trial.judging.rows = std::move(rows);
+    }
+    // The shares are worth 1 / squared_shares equal rows (Kish, 1965).
+    for (Case& known : cases_) {
+      if (known.weight > 0)
+        known.weight = known.weight / kept[known.label] * shares[known.label] / squared_shares;
+    }
+  }
+
+  /// The size to which the larger classes must be cut, for `most` rows to be left.
+  static double class_cap(std::vector<double> counts, double most) {
+    constexpr double least = 20;
+    std::sort(counts.begin(), counts.end());
+    for (std::size_t k = 0; k < counts.size(); most -= counts[k++]) {
+      const double even = most / static_cast<double>(counts.size() - k);
+      if (counts[k] > even) return std::max(even, least);
+    }
+    return infinity;
+  }
+
+  std::vector<double> shares_;
+  std::vector<Trial> trials_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace stillwood::detail

@@ -1,0 +1,125 @@
+// Pilots: small models of a recipe, one for each trial, and what they predict for its judging rows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "stillwood/grow/forest.hpp"
+#include "stillwood/predict/predictor.hpp"
+#include "stillwood/tune/held_out.hpp"
+
+namespace stillwood::detail {
+
+/// What one member for each trial predicts for all cases: a row of values for each in turn.
+inline std::vector<double> predict_cases(const HeldOut& held_out, const std::vector<Model>& models,
+                                         const Crew& crew) {
+  constexpr std::size_t batch_rows = 512;
+  struct Batch {
+    std::size_t trial;
+    Span<const Row> rows;
+    std::size_t first_case;
+  };
+  std::vector<Batch> batches;
+  for (std::size_t t = 0, first = 0; t < models.size(); ++t) {
+    const std::vector<Row>& rows = held_out.trials()[t].judging.rows;
+    const std::size_t most = std::min(batch_rows, block_rows(models[t]));
+    for (std::size_t i = 0; i < rows.size(); i += most)
+      batches.push_back({t, {&rows[i], std::min(most, rows.size() - i)}, first + i});
+    first += rows.size();
+  }
+  const std::size_t width = held_out.shape().width;
+  std::vector<double> predictions(held_out.cases().size() * width);
+  std::vector<Predictor> predictors(crew.threads);
+  crew.for_each(batches.size(), [&](std::size_t b, std::size_t worker) {
+    const Batch& batch = batches[b];
+    const Model& model = models[batch.trial];
+    Predictor& predictor = predictors[worker];
+    predictor.block.load_rows(model, held_out.trials()[batch.trial].x, batch.rows.size(),
+                              [&](std::size_t i) { return batch.rows[i].index; });
+    predictor.predict_block(model, &predictions[batch.first_case * width], crew.monitor);
+  });
+  return predictions;
+}
+
+/// Grows a member of so many trees on a sample.
+using Growth = std::function<Member(const Recipe&, const Sample&, std::size_t, const Crew&)>;
+
+inline Member grow_independently(const Recipe& recipe, const Sample& sample, std::size_t size,
+                                 const Crew& crew) {
+  return grow_forest(recipe, sample, 0, size, crew);
+}
+
+class Pilots {
+ public:
+  static constexpr std::size_t most_trees = 20;
+
+  /// Grows them, as a stage that takes `share` of the work that is left.
+  Pilots(const HeldOut& held_out, std::shared_ptr<const Schema> schema, const Recipe& recipe,
+         const Crew& crew, double share, const Growth& grow = grow_independently)
+      : held_out_(&held_out), schema_(std::move(schema)) {
+    const std::size_t full_size = recipe.options.n_estimators;
+    const std::size_t size = std::min(most_trees, full_size);
+    const Monitor::Stage stage(crew.monitor, share, size * held_out.trials().size());
+    for (const Trial& trial : held_out.trials()) {
+      Recipe pilot = recipe;
+      pilot.seed = derive(derive(recipe.seed, Stream::pilots), members_.size());
+      if (auto& drawn = pilot.options.max_samples;
+          drawn && !drawn->is_fraction && !pilot.options.replace) {
+        drawn->value = std::min(drawn->value, static_cast<double>(trial.learning.rows.size()));
+      }
+      members_.push_back(grow(pilot, trial.learning, size, crew));
+    }
+    if (members_[0].tree_weights.empty())
+      shortfall_ = 1 - static_cast<double>(size) / static_cast<double>(full_size);
+  }
+
+  /// The finished member itself, where the one trial is a validation set.
+  Pilots(const HeldOut& held_out, std::shared_ptr<const Schema> schema, const Member& member)
+      : held_out_(&held_out), schema_(std::move(schema)), members_{member} {}
+
+  const HeldOut& held_out() const { return *held_out_; }
+
+  /// A forest's loss is its limit plus a term in 1 / trees. From a pilot to the whole forest it
+  /// falls by this many times its fall from half a pilot to a pilot.
+  double shortfall() const { return shortfall_; }
+
+  struct Predictions {
+    std::vector<double> whole;
+    std::vector<std::vector<double>> halves;  ///< None if there is no shortfall.
+  };
+
+  Predictions predict(const std::vector<double>& levels, const Crew& crew) const {
+    if (shortfall_ == 0) return {predict_every(1, 0, levels, crew), {}};
+    Predictions found{{}, {predict_every(2, 0, levels, crew), predict_every(2, 1, levels, crew)}};
+    found.whole = found.halves[0];
+    for (std::size_t i = 0; i < found.whole.size(); ++i)
+      found.whole[i] = found.whole[i] / 2 + found.halves[1][i] / 2;
+    return found;
+  }
+
+ private:
+  std::vector<double> predict_every(std::size_t step, std::size_t first,
+                                    const std::vector<double>& levels, const Crew& crew) const {
+    std::vector<Model> models;
+    for (const Member& member : members_) {
+      Member part = member;
+      part.softness.levels = levels;
+      part.trees.clear();
+      for (std::size_t t = first; t < member.trees.size(); t += step)
+        part.trees.push_back(member.trees[t]);
+      models.emplace_back(ModelParts{schema_, {std::move(part)}, {}, {}, nullptr});
+    }
+    return predict_cases(*held_out_, models, crew);
+  }
+
+  const HeldOut* held_out_;
+  std::shared_ptr<const Schema> schema_;
+  std::vector<Member> members_;
+  double shortfall_ = 0;
+};
+
+}  // namespace stillwood::detail
