@@ -1,7 +1,5 @@
 #include "series.hpp"
 
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
@@ -9,6 +7,7 @@
 #include "stillwood/inspect/series_text.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/predict/series.hpp"
+#include "stillwood/signal/channels.hpp"
 
 namespace stillwood::python {
 
@@ -29,6 +28,20 @@ PatternParts parts_of(const Pattern& pattern) {
   return parts;
 }
 
+Resampling resampling_of(std::optional<std::size_t> points, const std::string& method) {
+  Resampling resampling{points};
+  detail::require(detail::read_option(method, resampling.method),
+                  "method must be interpolate or mean; got '", method, "'");
+  detail::check_resampling(resampling);
+  return resampling;
+}
+
+py::dict layout_of(const SeriesParts& parts) {
+  return py::dict("n_channels"_a = parts.n_channels, "channel_names"_a = parts.channel_names,
+                  "min_length"_a = parts.min_length, "points"_a = parts.resampling.points,
+                  "method"_a = detail::option_text(parts.resampling.method));
+}
+
 namespace {
 
 Pattern pattern_of(const PatternParts& given) {
@@ -40,18 +53,25 @@ Pattern pattern_of(const PatternParts& given) {
   return Pattern(std::move(parts));
 }
 
+void check_to_learn(const py::object& x, const std::vector<std::string>& names) {
+  const Collection collection(x);
+  const std::vector<Table>& series = collection.series;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    detail::check_channels(series[i], names.empty() ? series[0].rows() : names.size(), {"X", i});
+  }
+  if (!series.empty()) detail::check_channels_to_learn(series, names);
+}
+
 py::list resample_all(const py::object& x, std::size_t n_channels,
-                      std::optional<std::size_t> points, const std::string& method) {
-  Resampling resampling{points};
-  detail::require(detail::read_option(method, resampling.method),
-                  "method must be interpolate or mean; got '", method, "'");
-  detail::check_resampling(resampling);
+                      std::optional<std::size_t> points, const std::string& method,
+                      std::size_t needed) {
+  const Resampling resampling = resampling_of(points, method);
   const Collection collection(x);
   py::list all;
   detail::Signal signal;
   for (std::size_t i = 0; i < collection.series.size(); ++i) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    signal.load(collection.series[i], n_channels, resampling, {"X", i});
+    signal.load(collection.series[i], n_channels, resampling, {"X", i}, needed);
     py::array_t<double> array = matrix<double>(n_channels, signal.length());
     std::copy(signal.values().begin(), signal.values().end(), array.mutable_data());
     all.append(array);
@@ -60,7 +80,10 @@ py::list resample_all(const py::object& x, std::size_t n_channels,
 }
 
 void bind_signals(py::module_& module) {
-  module.def("resample", &resample_all, "x"_a, "n_channels"_a, "points"_a, "method"_a);
+  module.def("resample", &resample_all, "x"_a, "n_channels"_a, "points"_a, "method"_a,
+             "needed"_a = 1);
+  module.def("check_channels_to_learn", &check_to_learn, "x"_a, "names"_a);
+  module.def("check_channel_names", &check_channel_names, "known"_a, "given"_a, "name"_a);
   module.def(
       "piecewise_constant",
       [](py::array series, std::optional<std::size_t> n_segments, std::size_t max_segments) {
@@ -115,26 +138,6 @@ py::tuple path_of(const Model& model, py::array series) {
   return py::make_tuple(steps, path.leaf);
 }
 
-/// The GIL does not guard a stream while it works.
-struct BoundStream {
-  BoundStream(const Model& model, std::optional<std::size_t> memory) : stream(model, memory) {}
-
-  py::array_t<double> update(py::array samples) {
-    const Table table = table_of(samples);
-    py::array_t<double> out = matrix<double>(table.columns(), stream.model().width());
-    const Span<double> values = output_of(out);
-    const Progress progress = progress_of(py::none());
-    without_gil([&] {
-      const std::lock_guard lock(mutex);
-      stream.update(table, values, progress);
-    });
-    return out;
-  }
-
-  SeriesStream stream;
-  std::mutex mutex;
-};
-
 void bind_models(py::module_& module) {
   module.def(
       "predict",
@@ -144,13 +147,7 @@ void bind_models(py::module_& module) {
       "model"_a, "x"_a, "n_jobs"_a, "report"_a);
   module.def("match_path", &path_of, "model"_a, "series"_a);
   module.def(
-      "layout",
-      [](const Model& model) {
-        const SeriesParts& parts = detail::series_parts(model);
-        return py::dict("n_channels"_a = parts.n_channels, "channel_names"_a = parts.channel_names,
-                        "min_length"_a = parts.min_length, "points"_a = parts.resampling.points,
-                        "method"_a = detail::option_text(parts.resampling.method));
-      },
+      "layout", [](const Model& model) { return layout_of(detail::series_parts(model)); },
       "model"_a);
   module.def(
       "patterns",
@@ -162,9 +159,6 @@ void bind_models(py::module_& module) {
         return patterns;
       },
       "model"_a);
-  py::class_<BoundStream>(module, "Stream")
-      .def(py::init<const Model&, std::optional<std::size_t>>(), "model"_a, "memory"_a)
-      .def("update", &BoundStream::update, "samples"_a);
 }
 
 py::list motifs_of(const Model& model) {
@@ -226,6 +220,7 @@ void bind_series(py::module_& module) {
   bind_models(series);
   bind_forests(series);
   bind_series_fit(series);
+  bind_series_windows(series);
 }
 
 }  // namespace stillwood::python

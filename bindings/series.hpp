@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "convert.hpp"
+#include "stillwood/predict/series_windows.hpp"
 #include "stillwood/signal/pattern.hpp"
 
 namespace stillwood::python {
@@ -23,6 +26,17 @@ struct Collection {
 using PatternParts = std::vector<std::vector<std::pair<std::size_t, double>>>;
 PatternParts parts_of(const Pattern& pattern);
 
+Resampling resampling_of(std::optional<std::size_t> points, const std::string& method);
+
+/// How a model reads its series.
+py::dict layout_of(const SeriesParts& parts);
+
+/// A classifier of windows that only Python can run. `classify` takes a matrix of them, and returns
+/// `width` probabilities for each. It is borrowed, and the result takes the GIL itself.
+detail::WindowClassifier foreign_classifier(py::handle classify, std::size_t n_channels,
+                                            std::size_t window, std::size_t width);
+
 void bind_series_fit(py::module_& module);
+void bind_series_windows(py::module_& module);
 
 }  // namespace stillwood::python

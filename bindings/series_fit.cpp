@@ -41,37 +41,42 @@ const SeriesDataset* data_of(const BoundSeries* bound) {
   return bound == nullptr ? nullptr : &bound->data;
 }
 
-/// The windows that a model learns from: each one's series, start and weight.
-py::tuple window_arrays(const detail::SeriesFit& fit, const detail::Sample& sample,
-                        std::size_t window) {
-  std::vector<std::int64_t> series;
-  std::vector<std::int64_t> starts;
-  std::vector<double> weights;
-  for (const auto& [row, start] :
-       draw_windows(fit.training, sample, window, fit.options.max_windows, fit.seed)) {
-    series.push_back(row.index);
-    starts.push_back(static_cast<std::int64_t>(start));
-    weights.push_back(sample.weight_of(row));
-  }
-  return py::make_tuple(array_of(series), array_of(starts), array_of(weights));
+/// Calls `learn(x, labels, weights)` on a copy of the windows that are drawn from `sample`.
+py::object learn_foreign(detail::SeriesFit& fit, const py::function& learn,
+                         const detail::Sample& sample, std::size_t window) {
+  const detail::WindowTable table(
+      fit.training, draw_windows(fit.training, sample, window, fit.options.max_windows, fit.seed),
+      window, true, fit.monitor);
+  const Dataset& data = table.data();
+  const auto size = static_cast<py::ssize_t>(data.x.rows());
+  return learn(py::array_t<double>({size, static_cast<py::ssize_t>(data.x.columns())},
+                                   static_cast<const double*>(data.x.data())),
+               py::array_t<std::int32_t>(size, data.labels.data()),
+               py::array_t<double>(size, data.weights.data()));
 }
 
-/// Segment and combine around a classifier that only Python can run, which `trial` stands for.
-py::tuple plan_windows(const Options& options, const BoundSeries& data,
-                       const BoundSeries* validation, const py::function& trial,
-                       const py::object& report) {
+/// Segment and combine around a classifier that only Python can run. `learn` returns a function for
+/// foreign_classifier. The result is the layout, and the last such function.
+py::tuple fit_foreign(const Options& options, const BoundSeries& data,
+                      const BoundSeries* validation, const py::function& learn,
+                      const py::object& report) {
   detail::SeriesFit fit(options, data.data, data_of(validation), progress_of(report));
-  const std::size_t window = choose_window(
-      fit, [&](std::size_t length, const detail::Sample& learning, const detail::Sample& judging) {
-        std::vector<std::size_t> judged;
-        judged.reserve(judging.rows.size());
-        for (const detail::Row& row : judging.rows) judged.push_back(row.index);
-        const auto p =
-            trial(length, window_arrays(fit, learning, length), judged).cast<Vector<double>>();
-        return std::vector<double>(p.data(), p.data() + p.size());
+  const detail::TrainingSeries& judged = fit.validation ? *fit.validation : fit.training;
+  SeriesParts parts = fit.training.begin_parts(SeriesKind::windows);
+  parts.min_length = choose_window(
+      fit, [&](std::size_t window, const detail::Sample& learning, const detail::Sample& judging) {
+        const py::object classify = learn_foreign(fit, learn, learning, window);
+        std::vector<double> probabilities(judging.rows.size() * judging.shape.width);
+        detail::WindowAverager().average(
+            foreign_classifier(classify, parts.n_channels, window, judging.shape.width),
+            judging.rows.size(),
+            [&](std::size_t i) -> const detail::Signal& { return judged.signal(judging.rows[i]); },
+            probabilities.data(), fit.monitor);
+        return probabilities;
       });
+  const py::object classify = learn_foreign(fit, learn, fit.training.sample(), parts.min_length);
   fit.monitor.finish();
-  return py::make_tuple(window, window_arrays(fit, fit.training.sample(), window));
+  return py::make_tuple(layout_of(parts), classify);
 }
 
 py::list describe_all(const Options& options, const BoundSeries& data) {
@@ -113,7 +118,7 @@ void bind_series_fit(py::module_& module) {
         return without_gil([&] { return fit_series(options, data.data, extras); });
       },
       "options"_a, "data"_a, "validation"_a, "report"_a);
-  module.def("plan_windows", &plan_windows, "options"_a, "data"_a, "validation"_a, "trial"_a,
+  module.def("fit_foreign", &fit_foreign, "options"_a, "data"_a, "validation"_a, "learn"_a,
              "report"_a);
   module.def("describe_classes", &describe_all, "options"_a, "data"_a);
   module.def("prototypes", &prototypes_of, "model"_a, "data"_a, "count"_a, "tree"_a);

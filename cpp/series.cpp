@@ -4,6 +4,7 @@
 #include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/inspect/series_text.hpp"
 #include "stillwood/options/options.hpp"
+#include "stillwood/signal/channels.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;
@@ -116,6 +117,16 @@ stillwood_status stillwood_model_channel_name(const stillwood_model* model, size
     check_index(channel, parts.n_channels, "channel");
     *non_null(name, "name") =
         parts.channel_names.empty() ? nullptr : parts.channel_names[channel].c_str();
+  });
+}
+
+stillwood_status stillwood_model_check_channel_names(const stillwood_model* model,
+                                                     const char* const* names, size_t size) {
+  return guard([&] {
+    const SeriesParts& parts = detail::series_parts(model_of(model));
+    require(size == parts.n_channels, "there are ", size, " channel names for ", parts.n_channels,
+            " channels");
+    check_channel_names(parts.channel_names, names_of(names, size), "the source");
   });
 }
 

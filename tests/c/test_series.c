@@ -65,6 +65,9 @@ static void test_pattern_tree(const stillwood_series_dataset* data) {
   CHECK(size == 1 && channel == 0 && segments[0].length == 8 && segments[0].level == 0);
   OK(stillwood_model_channel_name(model, 0, &name));
   CHECK(strcmp(name, "volts") == 0);
+  const char* const other = "amperes";
+  OK(stillwood_model_check_channel_names(model, &name, 1));
+  REFUSED(stillwood_model_check_channel_names(model, &other, 1), "'volts' are expected");
 
   double out[2];
   stillwood_stream* stream = NULL;
@@ -95,6 +98,10 @@ static void test_windows(const stillwood_series_dataset* data) {
   stillwood_model_free(model);
   OK(stillwood_stream_update(stream, series, out, 16));
   CHECK(isnan(out[9]) && out[10] == 0 && out[15] == 1);
+  const float gaps[8] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+  const stillwood_table silence = stillwood_table_of_floats(gaps, 1, 8);
+  OK(stillwood_stream_update(stream, &silence, out, 16));
+  CHECK(!isnan(out[9]) && isnan(out[10]) && isnan(out[15]));
   stillwood_stream_free(stream);
 }
 

@@ -7,6 +7,7 @@ import time
 import zlib
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -160,6 +161,70 @@ def test_prediction_names_a_short_series_or_a_wrong_number_of_channels(model):
         model.predict(X[:, 0])
     with pytest.raises(ValueError, match="takes series, not a table"):
         model._model.predict(np.zeros((1, model._model.n_features)))
+
+
+@pytest.mark.parametrize("shape", [(60, 1), (60, 3), (5, 1)])
+def test_swapped_axes_are_refused_unless_the_channels_are_named(model, shape):
+    X, y = np.random.default_rng(0).normal(size=(6, *shape)), [0, 1] * 3
+    for learner in (model, Resampler()):
+        for form in (X, list(X)):
+            with pytest.raises(ValueError, match=r"\(cases, channels, time\)"):
+                learner.fit(form, y)
+    if model.get_params().get("window") != 6:
+        assert model.fit(X, y, channel_names=range(shape[0])).n_channels_ == shape[0]
+
+
+def test_a_frames_rows_are_instants_and_its_names_are_kept_and_checked(model, tmp_path):
+    X, y = bumps(30)
+    frames = [pd.DataFrame(x.T, columns=["ax", "ay"]) for x in X]
+    assert same(clone(model).fit(X, y, channel_names=["ax", "ay"]), model.fit(frames, y))
+    model.save(tmp_path / "model")
+    model = stillwood.load(tmp_path / "model")
+    assert np.array_equal(model.predict_proba(frames), model.predict_proba(X))
+    swapped = [frame[["ay", "ax"]] for frame in frames]
+    calls = [
+        lambda: model.predict(swapped),
+        lambda: model.predict(pd.concat(swapped, keys=range(30))),
+        lambda: clone(model).fit(frames, y, X_val=swapped, y_val=y),
+        lambda: clone(model).fit(frames[:5] + swapped[5:], y),
+        lambda: clone(model).fit(swapped, y, channel_names=["ax", "ay"]),
+        lambda: Resampler().fit(frames).transform(swapped),
+        {
+            "pattern_forest": lambda: model.match_pattern(0, swapped[0]),
+            "pattern_tree": lambda: model.match_path(swapped[0]),
+            "segment_and_combine": lambda: model.stream().update(swapped[0]),
+        }[model._learner],
+    ]
+    for call in calls:
+        with pytest.raises(ValueError, match="names 'ay', 'ax', but 'ax', 'ay' are expected"):
+            call()
+
+
+def test_padding_that_the_model_cannot_spare_is_a_gap(model):
+    X, y = bumps(30, equal=True)
+    n = model.fit(X, y).min_length_
+    X = np.nan_to_num(X)
+    held = X[:, :, np.minimum(np.arange(n), n - 2)]
+    X[:, :, n - 1 :] = np.nan
+    assert np.array_equal(model.predict_proba(X), model.predict_proba(held))
+
+
+@pytest.mark.parametrize("in_training", [False, True])
+def test_a_channel_with_no_values_is_missing(model, in_training):
+    (X, y), (X_test, y_test) = bumps(60, equal=True), bumps(30, 1, equal=True)
+    if in_training:
+        X[::4, 0] = np.nan
+    if "window" in model.get_params():
+        model.set_params(window=16)
+    intact = model.fit(X, y).predict_proba(X_test)
+    X_test[10:, 0] = X_test[9, 1] = np.nan
+    probabilities = model.predict_proba(X_test)
+    assert np.array_equal(probabilities[:9], intact[:9])
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert model.score(X_test[10:], y_test[10:]) > 0.8
+    X[:, 0] = np.nan
+    with pytest.raises(ValueError, match="no values in channel 0, in any series"):
+        model.fit(X, y)
 
 
 def test_a_damaged_file_is_refused_or_predicts_safely(model):

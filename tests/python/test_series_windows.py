@@ -180,3 +180,59 @@ def test_the_estimator_tunes_itself_on_whole_series():
     by_series = tree.fit(rows, labels, groups=window_table(X, np.arange(30), 4)[1]).calibration_
     assert model._model.exponent == by_series != tree.fit(rows, labels).calibration_
     assert "sample 0 of the window in channel " in stillwood.export_text(model)
+
+
+either_kind = pytest.mark.parametrize(
+    "estimator", [ExtraTreesClassifier(5), KNeighborsClassifier(3)], ids=["ours", "other"]
+)
+
+
+@either_kind
+@pytest.mark.parametrize("memory", [None, 3])
+def test_after_a_window_with_no_sample_a_stream_starts_anew(estimator, memory):
+    model = SegmentAndCombineClassifier(estimator, 4, random_state=0).fit(*recordings())
+    before, after = np.random.default_rng(0).normal([[[0]], [[2]]], 1, (2, 2, 20))
+    whole = np.c_[before, np.full((2, 50), np.nan), after]
+    along = model.predict_proba_along(whole, memory)
+    assert np.isfinite(along[3:23]).all()
+    assert np.isnan(along[23:73]).all()
+    np.testing.assert_array_equal(along[70:], model.predict_proba_along(after, memory))
+    stream = model.stream(memory)
+    np.testing.assert_array_equal(np.vstack([stream.update(x[:, None]) for x in whole.T]), along)
+
+
+@either_kind
+def test_a_stream_does_not_hold_on_to_a_channel_that_has_died(estimator):
+    model = SegmentAndCombineClassifier(estimator, 4, random_state=0).fit(*recordings())
+    x = np.random.default_rng(0).normal(size=(2, 20))
+    x[0, 4], x[0, 5:] = 9, np.nan
+    last = model.predict_proba_along(x, 1)[-1:]
+    np.testing.assert_array_equal(last, model.predict_proba([x[:, -4:]]))
+
+
+def test_by_default_the_probabilities_follow_a_class_that_changes():
+    model = SegmentAndCombineClassifier(window=6, random_state=0).fit(*recordings(30))
+    labels = np.repeat([0, 2, 1, 0, 1, 2], 100)
+    along = model.predict_proba_along(np.random.default_rng(1).normal(labels, 1, (2, 600)))
+    assert (along.argmax(axis=1) == labels)[5:].mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"categorical_features": None},
+        {"categorical_features": []},
+        {"categorical_features": np.zeros(8, bool)},
+        {"warm_start": True},
+        {"oob_score": np.False_},
+    ],
+)
+def test_parameters_that_change_nothing_do_not_stop_a_model_being_saved(parameters, tmp_path):
+    X, y = recordings()
+    plain, other = (
+        SegmentAndCombineClassifier(ExtraTreesClassifier(5, **given), 4, random_state=0).fit(X, y)
+        for given in ({}, parameters)
+    )
+    other.save(tmp_path / "model")
+    loaded = stillwood.load(tmp_path / "model")
+    assert np.array_equal(loaded.predict_proba(X), plain.predict_proba(X))

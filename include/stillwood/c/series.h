@@ -2,7 +2,8 @@
  *
  * One series is a stillwood_table with a row per channel and a column per instant, so strides give
  * any layout and each series has its own length. NaN at the end of all channels is padding; any
- * other NaN is a gap, which a straight line bridges. */
+ * other NaN is a gap, which a straight line bridges. So is padding that a model cannot spare. What
+ * is derived from a channel with no values is missing. */
 #ifndef STILLWOOD_C_SERIES_H
 #define STILLWOOD_C_SERIES_H
 
@@ -94,6 +95,12 @@ STILLWOOD_API stillwood_status stillwood_model_describe_series(const stillwood_m
 /* Null if the channels have no names. */
 STILLWOOD_API stillwood_status stillwood_model_channel_name(const stillwood_model* model,
                                                             size_t channel, const char** name);
+
+/* Fails if the model's channels have other names than these, or another order. Prediction reads
+ * channels by position, so call this once with the names of the source that will feed it. */
+STILLWOOD_API stillwood_status stillwood_model_check_channel_names(const stillwood_model* model,
+                                                                   const char* const* names,
+                                                                   size_t size);
 
 /* The pattern behind a feature of a pattern tree, and the channel that it is sought in. */
 STILLWOOD_API stillwood_status stillwood_model_pattern(const stillwood_model* model, size_t feature,
@@ -189,12 +196,13 @@ STILLWOOD_API stillwood_status stillwood_match_motif(const stillwood_model* mode
 /* Segment and combine over a recording that comes in pieces. Use one from one thread at a time. */
 typedef struct stillwood_stream stillwood_stream;
 
-/* Each result is the mean over the last `memory` windows, or with 0 over all so far. The stream
- * may outlive the model's handle. */
+/* Each result is the mean over the last `memory` windows: 8 follows a class that changes, and 0,
+ * for all so far, suits a recording of one class. The stream may outlive the model's handle. */
 STILLWOOD_API stillwood_status stillwood_stream_create(const stillwood_model* model, size_t memory,
                                                        stillwood_stream** stream);
 STILLWOOD_API void stillwood_stream_free(stillwood_stream* stream);
-/* Writes the class probabilities at each new instant; NaN until one window is full. */
+/* Writes the class probabilities at each new instant; NaN until one window is full, at the start
+ * and after a window with no sample. */
 STILLWOOD_API stillwood_status stillwood_stream_update(stillwood_stream* stream,
                                                        const stillwood_table* samples, double* out,
                                                        size_t capacity);

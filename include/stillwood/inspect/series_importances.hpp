@@ -70,7 +70,8 @@ struct MotifMatch {
   std::vector<double> levels;  ///< The motif's, at the level and scale of the nearest window.
 };
 
-/// Where one of a forest's motifs lies in a series.
+/// Where one of a forest's motifs lies in a series. It is infinitely far from a channel with no
+/// values.
 inline MotifMatch match_motif(const Model& model, std::size_t index, const Table& series,
                               const Progress& progress = {}) {
   using namespace detail;
@@ -80,8 +81,9 @@ inline MotifMatch match_motif(const Model& model, std::size_t index, const Table
   const Motif& motif = parts.pool.motifs[index];
   SeriesPredictor reader;
   ViewMaker views;
-  const Span<const double> view =
-      views.make(motif.frame.view, reader.load(parts, series, {}).channel(motif.frame.channel));
+  const Span<const double> channel = reader.load(parts, series, {}).channel(motif.frame.channel);
+  if (is_absent(channel)) return {{channel.begin(), channel.end()}, infinity, 0, 0, motif.levels};
+  const Span<const double> view = views.make(motif.frame.view, channel);
   MotifScanner scanner;
   scanner.load(view);
   scanner.set_frame(motif.frame);

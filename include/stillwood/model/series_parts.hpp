@@ -26,7 +26,8 @@ enum class SeriesKind : std::uint8_t {
   /// Feature t * n_channels + c is channel c at instant t of a window. A series' prediction is the
   /// mean over its windows.
   windows,
-  /// Feature i is patterns[i]. It is missing where the pattern is longer than the series.
+  /// Feature i is patterns[i]. It is missing where the pattern is longer than the series, or its
+  /// channel has no values.
   patterns,
   /// The features are those of `pool`.
   pool

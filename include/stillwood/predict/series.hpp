@@ -89,7 +89,7 @@ struct PathStep {
   std::size_t node;     ///< In preorder.
   std::size_t feature;  ///< Indexes SeriesParts::patterns.
   /// Positions count resampled instants if the model resamples. If the pattern is longer than the
-  /// series, the distance is infinite and there are no positions.
+  /// series, or its channel has no values, the distance is infinite and there are no positions.
   Match match;
   double threshold;
   bool found;  ///< Whether the distance is at most the threshold, so that the series goes left.

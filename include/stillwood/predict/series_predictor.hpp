@@ -8,6 +8,7 @@
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/predict/predictor.hpp"
+#include "stillwood/predict/series_windows.hpp"
 #include "stillwood/signal/pattern.hpp"
 #include "stillwood/signal/signal.hpp"
 
@@ -37,7 +38,7 @@ class SeriesPredictor {
  public:
   /// Reads a series as the model wants it. Valid until the next call.
   const Signal& load(const SeriesParts& parts, const Table& series, const SeriesName& name) {
-    signal_.load(series, parts.n_channels, parts.resampling, name);
+    signal_.load(series, parts.n_channels, parts.resampling, name, parts.min_length);
     check_length(parts, signal_, name);
     return signal_;
   }
@@ -51,36 +52,25 @@ class SeriesPredictor {
       return add_leaf(model.tree(0), leaf, false, 1, out);
     }
     if (model.series()->kind == SeriesKind::pool) {
-      double* const features = room(samples_, model.n_features());
+      double* const features = room(features_, model.n_features());
       evaluator.evaluate(model.series()->pool, signal, features, 1, monitor);
       trees_.block.load(model, Table(features, 1, model.n_features()), 0, 1);
       return trees_.predict_block(model, out, monitor);
     }
-    const Table windows = windows_in(signal, model.series()->min_length);
-    predict_windows(model, windows, monitor, [&](std::size_t, const double* values) {
-      for (std::size_t k = 0; k < width; ++k) out[k] += values[k];
-    });
-    for (std::size_t k = 0; k < width; ++k) out[k] /= real(windows.rows());
+    const auto signal_at = [&](std::size_t) -> const Signal& { return signal; };
+    windows_.average(window_classifier(model), 1, signal_at, out, monitor);
   }
 
-  /// Every window of a series. Valid until the next call.
-  Table windows_in(const Signal& signal, std::size_t window) {
-    signal.interleave(room(samples_, signal.values().size()));
-    return windows_of(samples_.data(), signal.length(), signal.n_channels(), window);
-  }
-
-  /// Calls `take(row, prediction)` for each window in turn. Only a block is held at a time.
-  template <class Take>
-  void predict_windows(const Model& model, const Table& windows, Monitor& monitor, Take take) {
-    const std::size_t most = block_rows(model);
-    for (std::size_t first = 0; first < windows.rows(); first += most) {
-      const std::size_t size = std::min(most, windows.rows() - first);
-      double* const values = room(trees_.values, size * model.width());
-      trees_.block.load(model, windows, first, size);
-      trees_.predict_block(model, values, monitor);
-      for (std::size_t i = 0; i < size; ++i) take(first + i, values + i * model.width());
-      monitor.poll();
-    }
+  /// The trees of a segment-and-combine model. It borrows the model, and this scratch space.
+  WindowClassifier window_classifier(const Model& model) {
+    // Two references fit inside a std::function, so this allocates nothing.
+    return {model.series()->min_length, model.width(), block_rows(model),
+            [this, &model](const Table& windows, Span<const std::size_t> rows, double* out,
+                           Monitor& monitor) {
+              trees_.block.load_rows(model, windows, rows.size(),
+                                     [&](std::size_t i) { return rows[i]; });
+              trees_.predict_block(model, out, monitor);
+            }};
   }
 
   /// The leaf of a pattern tree that a series reaches. Only the patterns on its path are matched,
@@ -104,7 +94,8 @@ class SeriesPredictor {
 
  private:
   Signal signal_;
-  std::vector<double> samples_;
+  std::vector<double> features_;
+  WindowAverager windows_;
   RunningSums sums_;
   Matcher matcher_;
   Predictor trees_;

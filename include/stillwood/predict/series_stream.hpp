@@ -23,6 +23,12 @@ class RunningMean {
     require(memory.value_or(1) >= 1, "memory must be none or at least 1 window; got 0");
   }
 
+  void clear() {
+    std::fill(sums_.begin(), sums_.end(), 0.0);
+    kept_.clear();
+    n_rows_ = 0;
+  }
+
   void add(const double* row, double* mean) {
     const std::size_t width = sums_.size();
     if (memory_ && n_rows_ < *memory_) kept_.resize(kept_.size() + width);
@@ -46,76 +52,112 @@ class RunningMean {
   std::size_t n_rows_ = 0;
 };
 
-}  // namespace detail
-
-/// Runs a segment-and-combine model over a recording that comes in pieces of any size. No result
-/// depends on later samples, so a gap repeats the last value; before the first, it stays missing.
-class SeriesStream {
+/// The state of a recording that comes in pieces, for any classifier of windows.
+class WindowStream {
  public:
-  /// Each result is the mean over the last `memory` windows, or over all so far.
-  explicit SeriesStream(Model model, std::optional<std::size_t> memory = std::nullopt)
-      : model_(std::move(model)), mean_(model_.width(), memory) {
-    const SeriesParts& parts = detail::series_parts(model_, SeriesKind::windows, "a stream");
-    detail::require(!parts.resampling.points,
-                    "a stream cannot use a model with resample, which needs the whole series");
+  WindowStream(const SeriesParts& parts, std::size_t width, std::optional<std::size_t> memory)
+      : mean_(width, memory), ages_(parts.n_channels) {
+    require(!parts.resampling.points,
+            "a stream cannot use a model with resample, which needs the whole series");
   }
 
-  const Model& model() const { return model_; }
-
-  /// Writes the class probabilities at each new instant; NaN until one window is full. Bad samples
-  /// leave the stream as it was. A cancelled call ends it.
-  void update(const Table& samples, Span<double> out, const Progress& progress = {}) {
-    const std::size_t n_channels = model_.series()->n_channels;
-    detail::require(!interrupted_,
-                    "the stream was interrupted and has lost samples; start another");
-    detail::check_channels(samples, n_channels, {});
-    detail::check_room(out.size(), samples.columns(), model_.width());
-    for (std::size_t c = 0; c < n_channels; ++c) {
-      for (std::size_t t = 0; t < samples.columns(); ++t)
-        detail::check_sample(samples(c, t), {}, c, t);
+  /// See SeriesStream::update.
+  void update(const WindowClassifier& classifier, const Table& samples, Span<double> out,
+              const Progress& progress) {
+    require(!interrupted_, "the stream was interrupted and has lost samples; start another");
+    check_channels(samples, ages_.size(), {});
+    check_room(out.size(), samples.columns(), classifier.width);
+    for (std::size_t c = 0; c < samples.rows(); ++c) {
+      for (std::size_t t = 0; t < samples.columns(); ++t) check_sample(samples(c, t), {}, c, t);
     }
-    detail::Monitor monitor(progress);
+    Monitor monitor(progress);
     interrupted_ = true;
-    for (std::size_t first = 0; first < samples.columns(); first += piece) {
-      advance(samples, first, std::min(piece, samples.columns() - first),
-              &out[first * model_.width()], monitor);
-    }
+    advance(classifier, samples, out.data(), monitor);
     interrupted_ = false;
   }
 
  private:
-  static constexpr std::size_t piece = 4096;
-
-  void advance(const Table& samples, std::size_t first, std::size_t size, double* out,
-               detail::Monitor& monitor) {
-    const std::size_t n_channels = samples.rows();
-    const std::size_t window = model_.series()->min_length;
-    const std::size_t width = model_.width();
-    for (std::size_t t = first; t < first + size; ++t) {
-      for (std::size_t c = 0; c < n_channels; ++c) {
-        const double value = samples(c, t);
-        const bool held = std::isnan(value) && recent_.size() >= n_channels;
-        recent_.push_back(held ? recent_[recent_.size() - n_channels] : value);
+  void advance(const WindowClassifier& classifier, const Table& samples, double* out,
+               Monitor& monitor) {
+    const std::size_t window = classifier.window;
+    const std::size_t width = classifier.width;
+    std::vector<double>& recent = queue_.samples;
+    // The windows in the queue end at the instants just before `end`, one at each.
+    const auto flush = [&](std::size_t end) {
+      double* const first = out + (end - queue_.starts.size()) * width;
+      queue_.flush(classifier, ages_.size(), monitor, [&](std::size_t i, const double* values) {
+        mean_.add(values, first + i * width);
+      });
+      const auto kept = static_cast<std::ptrdiff_t>(std::min(recent.size(), window * ages_.size()));
+      recent.erase(recent.begin(), recent.end() - kept);
+    };
+    for (std::size_t t = 0; t < samples.columns(); ++t) {
+      monitor.poll_after(ages_.size());
+      if (!append(samples, t, window)) {
+        flush(t);
+        recent.clear();
+        mean_.clear();
       }
+      const std::size_t length = recent.size() / ages_.size();
+      if (length < window) {
+        std::fill_n(out + t * width, width, not_a_number);
+        continue;
+      }
+      queue_.starts.push_back(length - window);
+      if (queue_.starts.size() == classifier.block_size) flush(t + 1);
     }
-    // At most one window was kept from before, and that one has been counted.
-    const std::size_t length = recent_.size() / n_channels;
-    const std::size_t n_windows = length < window ? 0 : std::min(size, length - window + 1);
-    std::fill_n(out, (size - n_windows) * width, detail::not_a_number);
-    if (n_windows == 0) return;
-    const Table all = detail::windows_of(recent_.data(), length, n_channels, window);
-    predictor_.predict_windows(model_, all.slice(all.rows() - n_windows, n_windows), monitor,
-                               [&](std::size_t i, const double* values) {
-                                 mean_.add(values, out + (size - n_windows + i) * width);
-                               });
-    recent_.erase(recent_.begin(), recent_.end() - static_cast<std::ptrdiff_t>(all.columns()));
+    flush(samples.columns());
   }
 
-  Model model_;
-  detail::RunningMean mean_;
-  detail::SeriesPredictor predictor_;
-  std::vector<double> recent_;  // Interleaved.
+  /// Takes one instant. Returns whether the window that ends there holds any sample.
+  bool append(const Table& samples, std::size_t t, std::size_t window) {
+    std::vector<double>& recent = queue_.samples;
+    bool alive = false;
+    for (std::size_t c = 0; c < ages_.size(); ++c) {
+      const double value = samples(c, t);
+      ages_[c] = std::isnan(value) ? std::min(ages_[c] + 1, window) : 0;
+      const bool held = ages_[c] > 0 && ages_[c] < window && recent.size() >= ages_.size();
+      recent.push_back(held ? recent[recent.size() - ages_.size()] : value);
+      alive |= ages_[c] < window;
+    }
+    return alive;
+  }
+
+  RunningMean mean_;
+  WindowQueue queue_;
+  std::vector<std::size_t> ages_;  // The instants since each channel's last sample, up to a window.
   bool interrupted_ = false;
+};
+
+}  // namespace detail
+
+/// Runs a segment-and-combine model over a recording that comes in pieces of any size. No result
+/// depends on later samples, so a gap repeats its channel's last value. A channel with no sample
+/// in a whole window is missing; when all are, the stream starts anew.
+class SeriesStream {
+ public:
+  /// Enough to steady the result, while it follows a change of class within a few instants.
+  static constexpr std::size_t default_memory = 8;
+
+  /// Each result is the mean over the last `memory` windows, or with nullopt over all so far.
+  explicit SeriesStream(Model model, std::optional<std::size_t> memory = default_memory)
+      : model_(std::move(model)),
+        stream_(detail::series_parts(model_, SeriesKind::windows, "a stream"), model_.width(),
+                memory) {}
+
+  const Model& model() const { return model_; }
+
+  /// Writes the class probabilities at each new instant; NaN until one window is full, at the start
+  /// and after a window with no sample. Bad samples leave the stream as it was. A cancelled call
+  /// ends it.
+  void update(const Table& samples, Span<double> out, const Progress& progress = {}) {
+    stream_.update(predictor_.window_classifier(model_), samples, out, progress);
+  }
+
+ private:
+  Model model_;
+  detail::WindowStream stream_;
+  detail::SeriesPredictor predictor_;
 };
 
 }  // namespace stillwood

@@ -85,7 +85,9 @@ struct RunningSums {
   std::vector<double> squares;
 
   void load(Span<const double> channel) {
-    values = channel;
+    // A channel with no values is shorter than any pattern.
+    values = is_absent(channel) ? Span<const double>() : channel;
+    if (values.empty()) return;
     centre = 0;
     for (const double value : values) centre += value - values[0];
     centre = values[0] + centre / real(values.size());

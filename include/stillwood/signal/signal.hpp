@@ -1,8 +1,10 @@
 // Series as callers give them, and as everything else reads them: checked, without gaps, and
 // resampled if asked.
 //
-// The rule for NaN: at the end of all channels it is padding, and is dropped. Any other gap is
-// bridged by a straight line, or takes the nearest value if it lies at an end of its channel.
+// The rule for NaN: at the end of all channels it is padding, and is dropped as far as the reader
+// can spare it. Any other gap is bridged by a straight line, or takes the nearest value if it lies
+// at an end of its channel. A channel with no value stays NaN throughout, and all that is derived
+// from it is missing.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include "stillwood/core/error.hpp"
+#include "stillwood/core/math.hpp"
 #include "stillwood/core/scratch.hpp"
 #include "stillwood/core/span.hpp"
 #include "stillwood/core/table.hpp"
@@ -85,8 +88,10 @@ inline void average_segments(Span<const double> from, Span<double> to) {
   }
 }
 
-/// Returns false if there is no value to fill the gaps from.
-inline bool fill_gaps(Span<double> values) {
+/// Whether a channel of a Signal, or a mixture of such, has no values.
+inline bool is_absent(Span<const double> channel) { return std::isnan(channel[0]); }
+
+inline void fill_gaps(Span<double> values) {
   std::optional<std::size_t> last;
   for (std::size_t t = 0; t < values.size(); ++t) {
     if (std::isnan(values[t])) continue;
@@ -98,7 +103,6 @@ inline bool fill_gaps(Span<double> values) {
     last = t;
   }
   if (last) std::fill(values.begin() + *last, values.end(), values[*last]);
-  return last.has_value();
 }
 
 /// How errors name a series.
@@ -128,11 +132,13 @@ inline void check_channels(const Table& series, std::size_t n_channels, const Se
 
 class Signal {
  public:
-  /// Allocates only if the series is larger than any before it.
+  /// Allocates only if the series is larger than any before it. NaN among the first `needed`
+  /// instants is a gap, never padding.
   void load(const Table& series, std::size_t n_channels, const Resampling& resampling,
-            const SeriesName& name) {
+            const SeriesName& name, std::size_t needed = 1) {
     check_channels(series, n_channels, name);
-    const std::size_t given = unpadded_length(series, name);
+    const std::size_t given = std::max(unpadded_length(series, name),
+                                       resampling.points ? 1 : std::min(needed, series.columns()));
     n_channels_ = n_channels;
     length_ = resampling.points.value_or(given);
     room(values_, n_channels * length_);
@@ -150,6 +156,12 @@ class Signal {
   std::size_t n_channels() const { return n_channels_; }
   std::size_t length() const { return length_; }
   Span<const double> channel(std::size_t c) const { return {&values_[c * length_], length_}; }
+  bool is_complete() const {
+    for (std::size_t c = 0; c < n_channels_; ++c) {
+      if (is_absent(channel(c))) return false;
+    }
+    return true;
+  }
   /// One channel after another.
   Span<const double> values() const { return {values_.data(), n_channels_ * length_}; }
 
@@ -184,7 +196,8 @@ class Signal {
     });
     if (plain) return;
     for (std::size_t t = 0; t < to.size(); ++t) check_sample(to[t], name, c, t);
-    if (!fill_gaps(to)) fail(name.text(), " has no values in channel ", c);
+    fill_gaps(to);
+    if (is_absent(to)) std::fill(to.begin(), to.end(), not_a_number);  // One NaN, for the hashes.
   }
 
   std::vector<double> values_;

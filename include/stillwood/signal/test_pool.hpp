@@ -58,18 +58,21 @@ namespace detail {
 /// One per thread.
 class PoolEvaluator {
  public:
-  /// Writes feature f to out[f * stride].
+  /// Writes feature f to out[f * stride]. One that reads a channel with no values is NaN.
   void evaluate(const TestPool& pool, const Signal& signal, double* out, std::size_t stride,
                 Monitor& monitor) {
     evaluate_motifs(pool, signal, out, stride, monitor);
     const IntervalTest* last = nullptr;
     std::size_t feature = pool.motif_tests.size();
+    bool absent = false;
     for (const IntervalTest& test : pool.interval_tests) {
       if (last == nullptr || test.view != last->view || test.channel != last->channel) {
-        intervals_.load(views_.make(test.view, channel(pool, signal, test.channel)));
+        const Span<const double> values = channel(pool, signal, test.channel);
+        absent = is_absent(values);
+        if (!absent) intervals_.load(views_.make(test.view, values));
       }
       last = &test;
-      out[feature++ * stride] = intervals_.value(test);
+      out[feature++ * stride] = absent ? not_a_number : intervals_.value(test);
       if (feature % 16 == 0) monitor.poll_after(signal.length() / 4);
     }
   }
@@ -93,6 +96,10 @@ class PoolEvaluator {
     for (std::size_t first = 0, end = 0, f = 0; first < motifs.size(); first = end) {
       const Frame& frame = motifs[first].frame;
       while (end < motifs.size() && motifs[end].frame.key() == frame.key()) ++end;
+      if (is_absent(signal.channel(frame.channel))) {
+        for (; f < tests.size() && tests[f].motif < end; ++f) out[f * stride] = not_a_number;
+        continue;
+      }
       if (first == 0 || frame.view != motifs[first - 1].frame.view ||
           frame.channel != motifs[first - 1].frame.channel) {
         scanner_.load(views_.make(frame.view, signal.channel(frame.channel)));

@@ -67,6 +67,7 @@ class PatternSearch {
 
   /// The best pattern from one channel of one master, if any parts the node's rows.
   std::optional<Candidate> best_from(const OpenNode& node, std::size_t row, std::size_t channel) {
+    if (data_.at(row, channel).values.empty()) return std::nullopt;
     const std::vector<Segment> segments =
         fit_segments(data_.at(row, channel).values, segments_, monitor_);
     std::vector<bool> kept(segments.size(), true);

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, final
+from typing import Any, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +8,15 @@ from stillwood._core import Model, Options
 
 _Matrix = NDArray[np.floating[Any]]
 _Floats = NDArray[np.float64]
-_Integers = NDArray[np.int64]
 _Report = Callable[[int, int], None] | None
 _Parts = list[list[tuple[int, float]]]
-_Windows = tuple[_Integers, _Integers, _Floats]
+_Classify = TypeVar("_Classify", bound=Callable[[_Floats], _Floats])
 
 def resample(
-    x: Iterable[_Matrix], n_channels: int, points: int | None, method: str
+    x: Iterable[_Matrix], n_channels: int, points: int | None, method: str, needed: int = 1
 ) -> list[_Floats]: ...
+def check_channels_to_learn(x: Iterable[_Matrix], names: Sequence[str]) -> None: ...
+def check_channel_names(known: Sequence[str], given: Sequence[str], name: str) -> None: ...
 def piecewise_constant(
     series: _Matrix, n_segments: int | None, max_segments: int
 ) -> list[tuple[int, float]]: ...
@@ -36,9 +37,18 @@ def time_importances(model: Model, n_bins: int) -> _Floats: ...
 def feature_values(model: Model, x: Iterable[_Matrix], n_jobs: int) -> _Floats: ...
 def feature_names(model: Model) -> list[str]: ...
 
+DEFAULT_MEMORY: int
+
+@final
+class ForeignModel:
+    def __init__(
+        self, layout: dict[str, Any], width: int, classify: Callable[[_Floats], _Floats]
+    ) -> None: ...
+    def predict(self, x: Iterable[_Matrix], report: _Report) -> _Floats: ...
+
 @final
 class Stream:
-    def __init__(self, model: Model, memory: int | None) -> None: ...
+    def __init__(self, model: Model | ForeignModel, memory: int | None) -> None: ...
     def update(self, samples: _Matrix) -> _Floats: ...
 
 @final
@@ -56,13 +66,13 @@ class Dataset:
     ) -> None: ...
 
 def fit(options: Options, data: Dataset, validation: Dataset | None, report: _Report) -> Model: ...
-def plan_windows(
+def fit_foreign(
     options: Options,
     data: Dataset,
     validation: Dataset | None,
-    trial: Callable[[int, _Windows, list[int]], _Floats],
+    learn: Callable[[_Floats, NDArray[np.int32], _Floats], _Classify],
     report: _Report,
-) -> tuple[int, _Windows]: ...
+) -> tuple[dict[str, Any], _Classify]: ...
 def describe_classes(
     options: Options, data: Dataset
 ) -> list[tuple[int, _Parts, int, float, float, float, int]]: ...

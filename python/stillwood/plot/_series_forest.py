@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from stillwood._targets import encode, read_labels
 from stillwood.plot._canvas import BLUE, GREY, PLAIN, RED, axes
 from stillwood.plot._series_panels import expect_model, in_channel, panels, title
-from stillwood.series._collections import SeriesLike, read_collection
+from stillwood.series._collections import SeriesLike
 from stillwood.series._pattern_forest import BasePatternForest
 
 #: The most series that are searched for an example.
@@ -27,7 +27,7 @@ def top_patterns(
     With class labels ``y``, each title names the class whose series lie nearest on average.
     """
     expect_model(model, BasePatternForest)
-    motifs, collection = model.top_patterns(n_patterns), read_collection(X)
+    motifs, collection = model.top_patterns(n_patterns), model._read(X)
     if not motifs:
         raise ValueError("the forest's trees use no pattern")
     cases = np.random.default_rng(0).permutation(len(collection))[:_MOST_EXAMPLES]
@@ -41,7 +41,10 @@ def top_patterns(
     for panel, motif in zip(made, motifs, strict=True):
         matches = [model.match_pattern(motif.number, collection[i]) for i in cases]
         distances = np.array([match.distance for match in matches])
-        nearest = (np.bincount(codes, distances) / np.bincount(codes)).argmin()
+        seen = np.isfinite(distances)  # The others have no values in the channel.
+        counts = np.bincount(codes, seen)
+        sums = np.bincount(codes, np.where(seen, distances, 0))
+        nearest = np.where(counts > 0, sums / np.maximum(counts, 1), np.inf).argmin()
         match = matches[np.where(codes == nearest, distances, np.inf).argmin()]
         edges = match.start - 0.5 + np.linspace(0, match.span, len(match.levels) + 1)
         panel.plot(match.view, color=GREY, linewidth=1)

@@ -133,7 +133,8 @@ def match_path(model: PatternTreeClassifier, series: ArrayLike, *, ax: Axes | No
         answer = "is found" if step.found else "is not found"
         reason = f"distance {step.distance:.4g} {'<=' if step.found else '>'} {step.threshold:.4g}"
         if not step.starts:
-            reason = "it is longer than the series"
+            empty = np.isnan(path.series[step.channel, 0])
+            reason = "the channel has no values" if empty else "it is longer than the series"
         text = f"pattern {step.feature} {answer}{in_channel(model, step.channel)}: {reason}"
         title(panel, f"{text}, {verdict}" if step is path.steps[-1] else text)
         for line in panel.lines[1:]:

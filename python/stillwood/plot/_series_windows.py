@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from stillwood._core.series import DEFAULT_MEMORY
 from stillwood.plot._canvas import GREY, axes, class_colours, legend
 from stillwood.plot._series_panels import expect_model, panels, title
 from stillwood.series import Prototype, SegmentAndCombineClassifier
-from stillwood.series._collections import read_series
+from stillwood.series._collections import read_recording
 
 
 def prototypes(
@@ -49,7 +50,7 @@ def prototypes(
 def proba_along(
     model: SegmentAndCombineClassifier,
     series: ArrayLike,
-    memory: int | None = None,
+    memory: int | None = DEFAULT_MEMORY,
     *,
     ax: Axes | None = None,
 ) -> Axes:
@@ -57,7 +58,8 @@ def proba_along(
     expect_model(model, SegmentAndCombineClassifier)
     probabilities = model.predict_proba_along(series, memory)
     ax = axes(ax, (8.0, 3.2))
-    for channel in read_series(series):
+    values = read_recording(series).values
+    for channel in values[~np.isnan(values).all(axis=1)]:
         low, high = np.nanmin(channel), np.nanmax(channel)
         ax.plot((channel - low) / (high - low or 1), color=GREY, alpha=0.35, linewidth=0.7)
     colours = class_colours(len(model.classes_))

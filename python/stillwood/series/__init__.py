@@ -1,10 +1,15 @@
 """Trees for time series.
 
 A collection of series is an array of shape ``(cases, time)`` or ``(cases, channels, time)``, or a
-list of arrays of shape ``(time,)`` or ``(channels, time)`` whose lengths may differ. NaN at the end
-of all channels is padding. Any other NaN is a gap, which a straight line bridges.
+list of arrays of shape ``(time,)`` or ``(channels, time)`` whose lengths may differ. It may also be
+a list of data frames with a row for each instant, or one frame that is indexed by (case, time).
+`from_frame` makes one from a long table, and `windows` from a labelled recording.
+
+NaN at the end of all channels is padding. Any other NaN is a gap, which a straight line bridges.
 """
 
+from stillwood.series._cutting import windows
+from stillwood.series._frames import from_frame
 from stillwood.series._pattern_forest import (
     Motif,
     MotifMatch,
@@ -40,5 +45,7 @@ __all__ = [
     "SegmentAndCombineClassifier",
     "Stream",
     "describe_classes",
+    "from_frame",
     "piecewise_constant",
+    "windows",
 ]

@@ -1,16 +1,47 @@
 """Series as the core takes them: matrices of shape (channels, time)."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from stillwood import _core
 from stillwood._targets import _floats
 from stillwood._typing import Matrix
+from stillwood.series._frames import (
+    Recording,
+    as_frame,
+    index_stamps,
+    is_panel,
+    read_frame,
+    read_panel,
+)
+from stillwood.series._named import names_of
+from stillwood.series._stamps import elapsed, equally_spaced, timed, usual_step
 
-#: An array of shape (cases, time) or (cases, channels, time), or a list of series.
+#: An array of shape (cases, time) or (cases, channels, time), a list of series, or a pandas frame
+#: that is indexed by (case, time).
 SeriesLike: TypeAlias = Any
-Collection: TypeAlias = Matrix | list[Matrix]
+
+#: Stamps that are this many times closer or wider than a model's are taken to be in another unit.
+_MOST_STEP_RATIO = 3
+
+
+class Sampling(NamedTuple):
+    """What series say of themselves besides their values. A model holds later ones to it."""
+
+    names: Sequence[str] = ()
+    #: The time between samples, if they came with stamps.
+    step: float | None = None
+
+
+class Collection(NamedTuple):
+    series: Matrix | list[Matrix]
+    sampling: Sampling
+
+
+_UNKNOWN = Sampling()
 
 
 def _numbers(values: Any, name: str) -> Matrix:
@@ -21,7 +52,9 @@ def _numbers(values: Any, name: str) -> Matrix:
     return _floats(values, name)
 
 
-def read_series(series: Any, name: str = "the series") -> Matrix:
+def read_recording(series: Any, name: str = "the series") -> Recording:
+    if not isinstance(series, np.ndarray) and (frame := as_frame(series, name)) is not None:
+        return read_frame(frame, name)
     try:
         array = _numbers(series, name)
     except ValueError as error:
@@ -32,14 +65,64 @@ def read_series(series: Any, name: str = "the series") -> Matrix:
         raise ValueError(
             f"{name} must have the shape (time,) or (channels, time); got {array.shape}"
         )
-    return np.atleast_2d(array)
+    return Recording(np.atleast_2d(array), names_of(series), index_stamps(series), name)
 
 
-def read_collection(X: SeriesLike, name: str = "X") -> Collection:
+def _collect(recordings: list[Recording], known: Sampling) -> Collection:
+    """Check that the channels agree, and space the samples that have stamps equally."""
+    names, step = known
+    for recording in recordings:
+        if recording.names:
+            _core.series.check_channel_names(names, recording.names, recording.name)
+            names = recording.names
+    series = [recording.values for recording in recordings]
+    stamped = {
+        i: timed(values, stamps, name)
+        for i, (values, _, stamps, name) in enumerate(recordings)
+        if stamps is not None
+    }
+    if cases := list(stamped.values()):
+        found = usual_step(cases)
+        if step and found and max(step / found, found / step) > _MOST_STEP_RATIO:
+            raise ValueError(
+                f"the time stamps are {found:.6g} apart, but those in training were {step:.6g} "
+                "apart. Give them in the same unit, or choose the step with series.from_frame"
+            )
+        step = step or found
+        for i, values in zip(stamped, equally_spaced(cases, step), strict=True):
+            series[i] = values
+    return Collection(series, Sampling(names, step))
+
+
+def read_series(series: Any, known: Sampling = _UNKNOWN) -> Matrix:
+    return _collect([read_recording(series)], known).series[0]
+
+
+def read_piece(samples: Any, known: Sampling) -> Matrix:
+    """The next samples of a stream. Each gets a result, so none can be moved or added."""
+    values, names, stamps, name = read_recording(samples)
+    if names:
+        _core.series.check_channel_names(known.names, names, name)
+    if stamps is not None and len(stamps) > 1:
+        gaps = np.diff(elapsed(stamps))
+        step = known.step or float(np.median(gaps))
+        if (uneven := np.abs(gaps - step) >= step / 2).any():
+            row = uneven.argmax() + 1
+            raise ValueError(
+                f"a stream needs equally spaced samples, but row {row} comes {gaps[row - 1]:.6g} "
+                f"after the one before it, not {step:.6g}; pass the frame through series.from_frame"
+            )
+    return values
+
+
+def read_collection(X: SeriesLike, name: str = "X", known: Sampling = _UNKNOWN) -> Collection:
     nested = getattr(X, "dtype", None) == np.dtype(object) and np.ndim(X) == 1
-    collection: Collection
-    if (nested or isinstance(X, list | tuple)) and not any(map(np.isscalar, X)):
-        collection = [read_series(x, f"series {i} of {name}") for i, x in enumerate(X)]
+    listed = (nested or isinstance(X, list | tuple)) and not any(map(np.isscalar, X))
+    if listed:
+        recordings = [read_recording(x, f"series {i} of {name}") for i, x in enumerate(X)]
+        collection = _collect(recordings, known)
+    elif is_panel(X):
+        collection = _collect(read_panel(X, name), known)
     else:
         array = _numbers(X, name)
         if array.ndim not in (2, 3):
@@ -47,8 +130,13 @@ def read_collection(X: SeriesLike, name: str = "X") -> Collection:
                 f"{name} must have the shape (cases, time) or (cases, channels, time), or be a "
                 f"list of series; got shape {array.shape}. Reshape it: one series is [series]"
             )
-        collection = array[:, None] if array.ndim == 2 else array
-    if len(collection) == 0:
+        if names := names_of(X):
+            if array.ndim == 2 and len(names) > 1:
+                raise ValueError(f"{name} is one series, of the channels {names}; pass [series]")
+            _core.series.check_channel_names(known.names, names, name)
+            known = known._replace(names=names)
+        collection = Collection(array[:, None] if array.ndim == 2 else array, known)
+    if len(collection.series) == 0:
         raise ValueError(f"{name} holds no series")
     return collection
 

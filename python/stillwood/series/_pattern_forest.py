@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 from stillwood import _core
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._typing import ClassWeight, Floats, Seed
-from stillwood.series._collections import SeriesLike, read_collection, read_count, read_series
+from stillwood.series._collections import SeriesLike, read_count
 from stillwood.series._estimator import SeriesClassifier, SeriesEstimator
 
 
@@ -35,7 +35,8 @@ class MotifMatch(NamedTuple):
     """Where a forest's pattern lies in ``view``, the values of the series that it is sought in.
 
     ``levels`` are the pattern's at the level and scale of that place. ``distance`` is Euclidean.
-    It covers ``span`` values from ``start`` on.
+    It covers ``span`` values from ``start`` on. In a channel with no values, the distance is
+    infinite.
     """
 
     distance: float
@@ -60,7 +61,7 @@ class BasePatternForest(SeriesEstimator):
     def match_pattern(self, number: int, series: ArrayLike) -> MotifMatch:
         """Find one of the forest's patterns in one series."""
         number = read_count(number, "number", 0)
-        return MotifMatch(*_core.series.match_motif(self._fitted(), number, read_series(series)))
+        return MotifMatch(*_core.series.match_motif(self._fitted(), number, self._read_one(series)))
 
     def time_importances(self, n_bins: int = 32) -> Floats:
         """The share of the fall in impurity for each channel and stretch of time.
@@ -92,7 +93,7 @@ class BasePatternForest(SeriesEstimator):
 
     def feature_values(self, X: SeriesLike) -> Floats:
         """The features that the trees test, of shape (cases, n_features_used_)."""
-        return _core.series.feature_values(self._fitted(), read_collection(X), self._threads())
+        return _core.series.feature_values(self._fitted(), self._read(X), self._threads())
 
 
 @with_parameter_docs

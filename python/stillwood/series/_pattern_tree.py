@@ -8,7 +8,7 @@ from stillwood import _core
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._tree_structure import Tree
 from stillwood._typing import ClassWeight, Floats, Labels, Seed
-from stillwood.series._collections import SeriesLike, read_series
+from stillwood.series._collections import SeriesLike
 from stillwood.series._estimator import SeriesClassifier
 from stillwood.series._patterns import Pattern
 
@@ -16,7 +16,8 @@ from stillwood.series._patterns import Pattern
 class PathStep(NamedTuple):
     """One test on a series' way down a pattern tree.
 
-    If the pattern is longer than the series, the distance is infinite and there are no starts.
+    If the pattern is longer than the series, or its channel has no values, the distance is
+    infinite and there are no starts.
     """
 
     node: int
@@ -114,12 +115,13 @@ class PatternTreeClassifier(SeriesClassifier):
 
     def match_path(self, series: ArrayLike) -> MatchPath:
         """Explain one prediction: where each pattern on the series' path lies, and how near."""
-        found, leaf = _core.series.match_path(self._fitted(), read_series(series))
+        model, x = self._fitted(), self._read_one(series)
+        found, leaf = _core.series.match_path(model, x)
         steps = [
             PathStep(node, f, self.pattern_channels_[f], self.patterns_[f], d, tuple(at), cut, near)
             for node, f, d, at, cut, near in found
         ]
-        return MatchPath(steps, leaf, self._as_seen(series))
+        return MatchPath(steps, leaf, self._as_seen(x))
 
 
 class ClassDescription(NamedTuple):

@@ -8,8 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from stillwood import _core
-from stillwood._typing import Floats, Labels
-from stillwood.series._collections import SeriesLike, read_collection, read_count
+from stillwood._typing import Floats, Labels, Matrix
+from stillwood.series._collections import Sampling, SeriesLike, read_collection, read_count
+from stillwood.series._named import with_names
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -36,6 +37,8 @@ class Resampler(TransformerMixin, BaseEstimator):
            [0., 7.]])
     """
 
+    _sampling = Sampling()
+
     def __init__(
         self, n_points: int = 32, method: str = "interpolate", *, flatten: bool = True
     ) -> None:
@@ -50,22 +53,27 @@ class Resampler(TransformerMixin, BaseEstimator):
         return tags
 
     def fit(self, X: SeriesLike, y: ArrayLike | None = None) -> "Self":
-        """Check the parameters, and note the number of channels."""
-        x = read_collection(X)
+        """Check the parameters, and note the channels."""
+        x, sampling = read_collection(X)
         self._resample(x[:1], len(x[0]))
-        self.n_channels_ = len(x[0])
+        _core.series.check_channels_to_learn(x, sampling.names)
+        self.n_channels_, self._sampling = len(x[0]), sampling
         return self
 
-    def transform(self, X: SeriesLike) -> Floats:
-        """Resample each channel of each series."""
+    def transform(self, X: SeriesLike) -> Matrix:
+        """Resample each channel of each series. One that has no values gives NaN."""
         check_is_fitted(self)
-        points = self._resample(read_collection(X), self.n_channels_)
-        return points.reshape(len(points), -1) if self.flatten else points
+        x, sampling = read_collection(X, "X", self._sampling)
+        points = self._resample(x, self.n_channels_)
+        return (
+            points.reshape(len(points), -1) if self.flatten else with_names(points, sampling.names)
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> Labels:
-        """A name such as ``channel0_t3`` for each column."""
+        """A name for each column, such as ``ax_t3``, or ``channel0_t3`` without channel names."""
         check_is_fitted(self)
-        names = [f"channel{c}_t{t}" for c in range(self.n_channels_) for t in range(self.n_points)]
+        channels = self._sampling.names or [f"channel{c}" for c in range(self.n_channels_)]
+        names = [f"{channel}_t{t}" for channel in channels for t in range(self.n_points)]
         return np.array(names, dtype=object)
 
     def _resample(self, x: Any, n_channels: int) -> Floats:

@@ -1,6 +1,7 @@
 """Classifying a series by the mean over its windows."""
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -8,20 +9,23 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
 from stillwood import _core, _options, _targets
+from stillwood._core.series import DEFAULT_MEMORY
 from stillwood._estimator import Estimator, _is_fitted_name
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._progress import progress_bar
 from stillwood._table_estimator import TableClassifier
 from stillwood._typing import ClassWeight, Floats, Labels, Seed
-from stillwood.series._collections import SeriesLike, read_collection, read_count
+from stillwood.series._collections import SeriesLike, read_count
 from stillwood.series._estimator import SeriesClassifier, Training
-from stillwood.series._stream import PythonStream, Stream
+from stillwood.series._stream import Stream
 from stillwood.series._windows import WindowClassifier
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _PREFIX = "estimator__"
+#: Parameters that only Python has, and that do not change what a fresh fit learns.
+_INCIDENTAL = frozenset({"verbose", "warm_start", "oob_score"})
 
 
 class Prototype(NamedTuple):
@@ -38,15 +42,23 @@ class Prototype(NamedTuple):
     node: int
 
 
+def _asks_for_something(name: str, value: Any) -> bool:
+    if name != "categorical_features" or value is None:
+        return value is not None
+    if isinstance(value, str):
+        return value != "from_dtype"  # Windows hold numbers, so that finds no categories.
+    return np.ndim(value) != 1 or any(entry is not False for entry in np.asarray(value).tolist())
+
+
 def _runs_in_core(estimator: Any) -> bool:
     """Whether it is one of our classifiers, and uses nothing that only Python has."""
-    if not isinstance(estimator, TableClassifier):
-        return False
-    kind = Estimator._by_kind[estimator._learner, estimator._task]
-    unset = kind()
-    return type(estimator) is kind and all(
-        repr(getattr(estimator, name, None)) == repr(getattr(unset, name, None))
-        for name in estimator._python_parameters - {"verbose"}
+    return (
+        isinstance(estimator, TableClassifier)
+        and type(estimator) is Estimator._by_kind[estimator._learner, estimator._task]
+        and not any(
+            _asks_for_something(name, getattr(estimator, name, None))
+            for name in estimator._python_parameters - _INCIDENTAL
+        )
     )
 
 
@@ -130,42 +142,19 @@ class SegmentAndCombineClassifier(SeriesClassifier):
         seed = int(options.texts["random_state"]) % 2**32
         names = [name for name in estimator.get_params() if name.split("__")[-1] == "random_state"]
         estimator.set_params(**dict.fromkeys(names, seed))
-        labels = training.outcomes["labels"]
-        points = _options.from_text(options.texts["resample"])
-        method = options.texts["resample_method"]
-
-        def read(x: Any, cases: list[int]) -> list[Floats]:
-            return _core.series.resample([x[i] for i in cases], len(x[cases[0]]), points, method)
-
-        def learn(window: int, places: Any) -> WindowClassifier:
-            cases = np.unique(places[0]).tolist()
-            series = dict(zip(cases, read(training.x, cases), strict=True))
-            return WindowClassifier.learn(estimator, series, labels, window, places)
-
-        def trial(window: int, places: Any, judged: list[int]) -> Floats:
-            x = training.x if training.x_val is None else training.x_val
-            return learn(window, places).predict_series(read(x, judged))
-
+        learn = partial(WindowClassifier.learn, estimator, len(training.classes))
         with progress_bar(self.verbose, type(self).__name__, "step") as report:
-            window, places = _core.series.plan_windows(
-                options, training.dataset(), training.validation, trial, report
+            layout, fitted = _core.series.fit_foreign(
+                options, training.dataset(), training.validation, learn, report
             )
-        fitted = learn(window, places)
-        layout = {
-            "n_channels": len(training.x[places[0][0]]),
-            "channel_names": training.channel_names,
-            "min_length": window,
-            "points": points,
-            "method": method,
-        }
         kept = {k: v for k, v in vars(self).items() if k != "_model" and not _is_fitted_name(k)}
         self.__dict__ = (
             kept
-            | self._layout_state(layout)
+            | self._layout_state(layout, training.sampling.step)
             | {
                 "_windows": fitted,
                 "estimator_": fitted.estimator,
-                "window_": window,
+                "window_": layout["min_length"],
                 "classes_": training.classes,
                 "n_classes_": len(training.classes),
             }
@@ -203,12 +192,15 @@ class SegmentAndCombineClassifier(SeriesClassifier):
             )
         return super()._fitted()
 
+    def _foreign(self) -> _core.series.ForeignModel:
+        return _core.series.ForeignModel(self._layout, len(self.classes_), self._windows)
+
     def _predict(self, X: SeriesLike) -> Floats:
         if not self._in_python():
             return super()._predict(X)
-        points, method = self._layout["points"], self._layout["method"]
-        series = _core.series.resample(read_collection(X), self.n_channels_, points, method)
-        return self._windows.predict_series(series)
+        x = self._read(X)
+        with progress_bar(self.verbose, type(self).__name__, "series") as report:
+            return self._foreign().predict(x, report)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
@@ -220,33 +212,29 @@ class SegmentAndCombineClassifier(SeriesClassifier):
             raise TypeError(f"cannot save the estimator {name}, which C could not run; use pickle")
         super().save(path)
 
-    def stream(self, memory: int | None = None) -> Stream:
+    def stream(self, memory: int | None = DEFAULT_MEMORY) -> Stream:
         """Start to follow a growing recording. See `predict_proba_along`."""
         memory = None if memory is None else read_count(memory, "memory, unless None,")
-        if not self._in_python():
-            return Stream(_core.series.Stream(self._fitted(), memory))
-        if self._layout["points"] is not None:
-            raise ValueError(
-                "a stream cannot use a model with resample, which needs the whole series"
-            )
-        return Stream(PythonStream(self._windows, self.n_channels_, memory))
+        model = self._foreign() if self._in_python() else self._fitted()
+        return Stream(_core.series.Stream(model, memory), self._sampling())
 
-    def predict_proba_along(self, series: ArrayLike, memory: int | None = None) -> Floats:
+    def predict_proba_along(self, series: Any, memory: int | None = DEFAULT_MEMORY) -> Floats:
         """The class probabilities at each instant of one recording, from the samples up to it.
 
-        No row depends on later samples, so here a gap repeats the last value before it.
+        No row depends on later samples, so here a gap repeats the last value before it. A channel
+        with no sample in a whole window is missing.
 
         Parameters
         ----------
-        series : array-like of shape (time,) or (channels, time)
-        memory : int or None, default=None
-            The number of latest windows that are averaged. None is all so far, which suits a series
-            of one class. A number suits a long recording whose class changes.
+        series : array-like of shape (time,) or (channels, time), or data frame
+        memory : int or None, default=8
+            The number of latest windows that are averaged. More are steadier, and slower to follow
+            a class that changes. None is all so far, which suits a series of one class.
 
         Returns
         -------
         probabilities : ndarray of shape (time, n_classes)
-            NaN until one window is full.
+            NaN until one window is full: at the start, and after a whole window with no sample.
         """
         return self.stream(memory).update(series)
 
@@ -261,7 +249,7 @@ class SegmentAndCombineClassifier(SeriesClassifier):
         labels = _targets.codes_among(self.classes_, _targets.read_labels(y))
         if (labels < 0).any():
             raise ValueError(f"y holds a class that the model lacks, at row {labels.argmin()}")
-        data = _core.series.Dataset(read_collection(X), labels=labels)
+        data = _core.series.Dataset(self._read(X), labels=labels)
         count, tree = read_count(n_prototypes, "n_prototypes"), read_count(tree, "tree", 0)
         shape = (self.n_channels_, self.window_)
         return [

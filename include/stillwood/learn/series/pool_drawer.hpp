@@ -42,10 +42,15 @@ class PoolDrawer {
       if (m % 8 == 0) pool.motif_tests.push_back({m, MotifStatistic::position});
     }
 
-    if (signals_[0]->n_channels() > 1) pool.mixtures.resize(std::min(n_mixtures, n_intervals));
+    std::vector<const Signal*> complete;
+    std::copy_if(signals_.begin(), signals_.end(), std::back_inserter(complete),
+                 [](const Signal* signal) { return signal->is_complete(); });
+    if (!complete.empty() && complete[0]->n_channels() > 1) {
+      pool.mixtures.resize(std::min(n_mixtures, n_intervals));
+    }
     crew.for_each(pool.mixtures.size(), [&](std::size_t i, std::size_t) {
       Random random(derive(derive(key_, 2), i));
-      pool.mixtures[i] = draw_mixture(signals_, random);
+      pool.mixtures[i] = draw_mixture(complete, random);
     });
     Random random(derive(key_, 1));
     for (std::size_t i = 0; pool.interval_tests.size() < n_intervals; ++i)
@@ -74,8 +79,10 @@ class PoolDrawer {
     return exp(log(most) * random.uniform());
   }
 
-  const Signal& any_series(Random& random) const {
-    return *signals_[random.below(signals_.size())];
+  /// A channel of the first series, from this one on, that has values in it. Some series has.
+  Span<const double> channel_from(std::size_t series, std::size_t channel) const {
+    while (is_absent(signals_[series]->channel(channel))) series = (series + 1) % signals_.size();
+    return signals_[series]->channel(channel);
   }
 
   /// Views and invariances are dealt in turn, so that even a small pool has its share of each.
@@ -90,7 +97,8 @@ class PoolDrawer {
     constexpr Invariance invariances[] = {Invariance::level_and_scale, Invariance::none,
                                           Invariance::level, Invariance::level_and_scale,
                                           Invariance::level_and_scale};
-    const Signal& signal = any_series(random);
+    const std::size_t series = random.below(signals_.size());
+    const Signal& signal = *signals_[series];
     Frame frame;
     frame.view = views[index % std::size(views)];
     frame.invariance = invariances[index % std::size(invariances)];
@@ -104,7 +112,7 @@ class PoolDrawer {
       frame.unit = PowerOfTwo::normalising(magnitudes_[frame.channel])(1);
     }
     if (frame.invariance == Invariance::none && frame.view == View::values) {
-      average_segments(signal.channel(frame.channel), {&frame.centre, 1});
+      average_segments(channel_from(series, frame.channel), {&frame.centre, 1});
     }
     return frame;
   }
@@ -114,7 +122,8 @@ class PoolDrawer {
     MotifScanner& scanner = cutter.scanner;
     const auto open_any = [&] {
       monitor.poll();
-      scanner.load(cutter.views.make(frame.view, any_series(random).channel(frame.channel)));
+      const std::size_t series = random.below(signals_.size());
+      scanner.load(cutter.views.make(frame.view, channel_from(series, frame.channel)));
       return scanner.set_frame(frame);
     };
     const std::size_t source = random.below(open_any());
@@ -140,7 +149,7 @@ class PoolDrawer {
   void add_interval(std::size_t index, Random& random, TestPool& pool) const {
     constexpr View views[] = {View::values, View::difference, View::smoothed_difference,
                               View::second_difference, View::spectrum};
-    const Signal& signal = any_series(random);
+    const Signal& signal = *signals_[random.below(signals_.size())];
     const bool mixed = !pool.mixtures.empty() && index % 2 == 0;
     IntervalTest test;
     test.view = mixed ? View::values : views[index % std::size(views)];

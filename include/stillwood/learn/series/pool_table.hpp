@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -32,6 +33,13 @@ class PoolTable {
     columns_.table =
         Table(values_.get(), n_rows, pool.size(), 1, static_cast<std::ptrdiff_t>(n_rows));
     columns_.profiles.resize(pool.size());
+    for (std::size_t i = 0; i < n_rows; ++i) {
+      if (signals[i].is_complete()) continue;
+      crew.monitor.poll();
+      for (std::size_t f = 0; f < pool.size(); ++f) {
+        columns_.profiles[f].has_gaps |= std::isnan(columns_.table(i, f));
+      }
+    }
   }
 
   const Columns& columns() const { return columns_; }

@@ -33,10 +33,13 @@ void for_each_window_leaf(const Model& model, const Tree& tree, const SeriesData
                           Monitor& monitor, Visit visit) {
   const SeriesParts& parts = *model.series();
   SeriesPredictor reader;
+  std::vector<double> samples;
   Block block;
   for (std::size_t i = 0; i < data.x.size(); ++i) {
+    const Signal& signal = reader.load(parts, data.x[i], {"X", i});
+    signal.interleave(room(samples, signal.values().size()));
     const Table windows =
-        reader.windows_in(reader.load(parts, data.x[i], {"X", i}), parts.min_length);
+        windows_of(samples.data(), signal.length(), parts.n_channels, parts.min_length);
     for (std::size_t start = 0; start < windows.rows(); ++start) {
       if (start % 256 == 0) monitor.poll();
       block.load(model, windows, start, 1);
@@ -84,26 +87,31 @@ inline std::vector<Prototype> leaf_prototypes(const Model& model, const SeriesDa
   prototypes.resize(std::min(count, prototypes.size()));
 
   std::vector<Prototype*> of_leaf(leaves.leaves().size());
-  std::vector<double> seen(of_leaf.size());
+  std::vector<std::vector<double>> seen(of_leaf.size());  // The values in each cell.
   for (Prototype& prototype : prototypes) {
     of_leaf[prototype.node] = &prototype;
-    prototype.mean = prototype.deviation = std::vector<double>(model.n_features());
+    prototype.mean = prototype.deviation = seen[prototype.node] =
+        std::vector<double>(model.n_features());
   }
   for_each_window_leaf(
       model, leaves, data, monitor, [&](std::size_t leaf, std::size_t label, const double* window) {
         Prototype* const prototype = of_leaf[leaf];
         if (prototype == nullptr || prototype->label != label) return;
-        ++seen[leaf];
         for (std::size_t f = 0; f < model.n_features(); ++f) {  // Welford's update.
+          if (std::isnan(window[f])) continue;
           const std::size_t cell = f % parts.n_channels * parts.min_length + f / parts.n_channels;
           const double step = window[f] - prototype->mean[cell];
-          prototype->mean[cell] += step / seen[leaf];
+          prototype->mean[cell] += step / ++seen[leaf][cell];
           prototype->deviation[cell] += step * (window[f] - prototype->mean[cell]);
         }
       });
   const std::vector<std::int64_t> ids = leaf_ids(leaves);
   for (Prototype& prototype : prototypes) {
-    for (double& value : prototype.deviation) value = std::sqrt(value / real(prototype.n_of_class));
+    for (std::size_t cell = 0; cell < model.n_features(); ++cell) {
+      const double n = seen[prototype.node][cell];
+      prototype.deviation[cell] = n > 0 ? std::sqrt(prototype.deviation[cell] / n) : not_a_number;
+      if (n == 0) prototype.mean[cell] = not_a_number;
+    }
     prototype.node = static_cast<std::size_t>(ids[prototype.node]);
   }
   return prototypes;

@@ -15,6 +15,7 @@
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/learn/training_targets.hpp"
 #include "stillwood/model/series_parts.hpp"
+#include "stillwood/signal/channels.hpp"
 #include "stillwood/tune/folds.hpp"
 
 namespace stillwood {
@@ -51,6 +52,9 @@ class TrainingSeries {
     parts_.channel_names = data.channel_names;
     parts_.resampling = {options.resample, options.resample_method};
     load("X", monitor);
+    std::vector<Table> weighted;
+    for (const Row& row : sample().rows) weighted.push_back(data.x[row.index]);
+    check_channels_to_learn(weighted, parts_.channel_names);
   }
 
   /// A validation set, read as `training` is.
@@ -60,6 +64,7 @@ class TrainingSeries {
         targets_(with_classes(data, training), data.x.size(), 1, options.task, options.class_weight,
                  "y_val"),
         parts_(training.parts_) {
+    check_channel_names(parts_.channel_names, data.channel_names, "X_val");
     load("X_val", monitor);
   }
 

@@ -1,0 +1,122 @@
+// Segment and combine's streams, and its prediction with a classifier that only Python can run.
+#include <algorithm>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "series.hpp"
+#include "stillwood/predict/series.hpp"
+
+namespace stillwood::python {
+
+detail::WindowClassifier foreign_classifier(py::handle classify, std::size_t n_channels,
+                                            std::size_t window, std::size_t width) {
+  constexpr std::size_t block_values = std::size_t{1} << 20;
+  return {window, width, std::max<std::size_t>(1, block_values / (window * n_channels)),
+          [classify, width](const Table& windows, Span<const std::size_t> rows, double* out,
+                            detail::Monitor&) {
+            const py::gil_scoped_acquire held;
+            py::array_t<double> x = matrix<double>(rows.size(), windows.columns());
+            double* to = x.mutable_data();
+            for (const std::size_t row : rows) {
+              for (std::size_t f = 0; f < windows.columns(); ++f) *to++ = windows(row, f);
+            }
+            const auto probabilities = classify(x).cast<Vector<double>>();
+            detail::require(span_of(probabilities).size() == rows.size() * width,
+                            "the estimator must give one probability per class");
+            std::copy_n(probabilities.data(), rows.size() * width, out);
+          }};
+}
+
+namespace {
+
+struct ForeignModel {
+  /// From what layout_of gave.
+  ForeignModel(const py::dict& layout, std::size_t n_classes, py::function function)
+      : width(n_classes), classify(std::move(function)) {
+    parts.n_channels = layout["n_channels"].cast<std::size_t>();
+    parts.min_length = layout["min_length"].cast<std::size_t>();
+    parts.resampling = resampling_of(layout["points"].cast<std::optional<std::size_t>>(),
+                                     layout["method"].cast<std::string>());
+    detail::require(parts.n_channels > 0 && parts.min_length > 0, "the window is empty");
+  }
+
+  detail::WindowClassifier classifier() const {
+    return foreign_classifier(classify, parts.n_channels, parts.min_length, width);
+  }
+
+  py::array_t<double> predict(const py::object& x, const py::object& report) const {
+    const Collection collection(x);
+    const std::vector<Table>& series = collection.series;
+    py::array_t<double> out = matrix<double>(series.size(), width);
+    detail::Monitor monitor(progress_of(report));
+    monitor.expect(series.size());
+    detail::SeriesPredictor reader;
+    const auto signal_at = [&](std::size_t i) -> const detail::Signal& {
+      monitor.advance();
+      return reader.load(parts, series[i], {"X", i});
+    };
+    detail::WindowAverager().average(classifier(), series.size(), signal_at, out.mutable_data(),
+                                     monitor);
+    monitor.finish();
+    return out;
+  }
+
+  SeriesParts parts;
+  std::size_t width;
+  py::function classify;
+};
+
+/// The GIL does not guard a stream while it works.
+class BoundStream {
+ public:
+  BoundStream(const Model& model, std::optional<std::size_t> memory)
+      : width_(model.width()),
+        update_([stream = SeriesStream(model, memory)](const auto&... arguments) mutable {
+          stream.update(arguments...);
+        }) {}
+
+  /// The model must outlive the stream.
+  BoundStream(const ForeignModel& model, std::optional<std::size_t> memory)
+      : width_(model.width),
+        update_([stream = detail::WindowStream(model.parts, model.width, memory),
+                 classifier = model.classifier()](const auto&... arguments) mutable {
+          stream.update(classifier, arguments...);
+        }) {}
+
+  py::array_t<double> update(py::array samples) {
+    const Table table = table_of(samples);
+    py::array_t<double> out = matrix<double>(table.columns(), width_);
+    const Span<double> values = output_of(out);
+    const Progress progress = progress_of(py::none());
+    without_gil([&] {
+      const std::lock_guard lock(mutex_);
+      update_(table, values, progress);
+    });
+    return out;
+  }
+
+ private:
+  std::size_t width_;
+  std::function<void(const Table&, Span<double>, const Progress&)> update_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+void bind_series_windows(py::module_& module) {
+  using Memory = std::optional<std::size_t>;
+  module.attr("DEFAULT_MEMORY") = SeriesStream::default_memory;
+  py::class_<ForeignModel>(module, "ForeignModel")
+      .def(py::init<const py::dict&, std::size_t, py::function>(), "layout"_a, "width"_a,
+           "classify"_a)
+      .def("predict", &ForeignModel::predict, "x"_a, "report"_a);
+  py::class_<BoundStream>(module, "Stream")
+      .def(py::init<const Model&, Memory>(), "model"_a, "memory"_a)
+      .def(py::init<const ForeignModel&, Memory>(), "model"_a, "memory"_a, py::keep_alive<1, 2>())
+      .def("update", &BoundStream::update, "samples"_a);
+}
+
+}  // namespace stillwood::python

@@ -1,0 +1,117 @@
+"""One labelled recording, cut into cases."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from stillwood._columns import is_missing
+from stillwood._typing import Integers, Labels, Matrix
+from stillwood.series._collections import read_count, read_recording
+from stillwood.series._frames import Recording
+from stillwood.series._named import with_names
+from stillwood.series._stamps import elapsed, equally_spaced, timed, usual_step
+
+#: The groups that a class is spread over if it has the windows, so that five folds all have it.
+_GROUPS_PER_CLASS = 5
+
+
+def _labelled_instants(recording: Recording, labels: ArrayLike) -> tuple[Matrix, Labels]:
+    """Equally spaced samples, each with the label of the latest row."""
+    values, _, stamps, name = recording
+    # In a list, numpy would turn a NaN among texts into one more text.
+    given = np.asarray(labels, object if isinstance(labels, list | tuple) else None)
+    if given.shape != values.shape[1:]:
+        raise ValueError(
+            f"labels must have one label for each of the recording's {values.shape[1]} instants; "
+            f"got the shape {given.shape}. An array's shape is (channels, time)"
+        )
+    if stamps is None:
+        return values, given
+    case = timed(values, stamps, name)
+    step = usual_step([case])
+    values = equally_spaced([case], step)[0]
+    places = elapsed(stamps) / (step or 1)
+    order = np.argsort(places, kind="stable")
+    return values, given[
+        order[np.searchsorted(places[order], np.arange(values.shape[1]) + 0.5) - 1]
+    ]
+
+
+def _label_codes(labels: Labels) -> Integers:
+    """Equal labels get equal numbers, and a missing one -1."""
+    codes: dict[Any, int] = {}
+    numbers = np.array([codes.setdefault(label, len(codes)) for label in labels.tolist()])
+    missing = np.array(list(map(is_missing, codes)))
+    return np.where(missing[numbers], -1, numbers)
+
+
+def _groups(starts: Integers, codes: Integers, length: int, step: int) -> list[Integers]:
+    """Sets of windows, of which no two share a sample."""
+    overlap = (length - 1) // step  # The later windows that one reaches into.
+    totals = np.bincount(codes[starts])
+    groups = []
+    for run in np.split(starts, np.flatnonzero(np.diff(starts) >= max(length, step + 1)) + 1):
+        for part in np.split(run, np.flatnonzero(np.diff(codes[run])) + 1):
+            wanted = -(-_GROUPS_PER_CLASS * len(part) // totals[codes[part[0]]])
+            affordable = max(1, len(part) // (2 * overlap + 1))  # Most windows are kept.
+            first, *others = np.array_split(part, min(wanted, affordable))
+            groups += [first, *(other[overlap:] for other in others)]
+    return groups
+
+
+def windows(
+    recording: Any, labels: ArrayLike, length: int, step: int
+) -> tuple[Matrix, Labels, Integers]:
+    """Cut one recording, with a class at each instant, into cases that have one class each.
+
+    Windows of different groups share no sample, so with `GroupKFold`, or ``fit(groups=)``, no
+    window is judged by a model that has seen part of it. A long stretch of one class is cut into
+    several groups, and the windows across those cuts are left out. So are those in which the label
+    changes or is missing, or most instants have no sample.
+
+    Parameters
+    ----------
+    recording : array-like of shape (time,) or (channels, time), or data frame
+        A frame has a row for each instant. Its time stamps, if any, are honoured.
+    labels : array-like of shape (time,)
+    length, step : int
+        The samples in a window, and from the start of one to that of the next.
+
+    Returns
+    -------
+    X : ndarray of shape (cases, channels, length)
+        In order of time. It keeps the channels' names.
+    y, groups : ndarray of shape (cases,)
+
+    Examples
+    --------
+    >>> from stillwood.series import windows
+    >>> X, y, groups = windows(range(9), ["sit"] * 4 + ["run"] * 5, length=3, step=1)
+    >>> X[:, 0, 0].tolist(), y.tolist(), groups.tolist()
+    ([0.0, 1.0, 4.0, 5.0, 6.0], ['sit', 'sit', 'run', 'run', 'run'], [0, 0, 1, 1, 1])
+    """
+    length, step = read_count(length, "length"), read_count(step, "step")
+    given = read_recording(recording, "the recording")
+    values, at = _labelled_instants(given, labels)
+    if length > len(at):
+        raise ValueError(f"length is {length}, but the recording has only {len(at)} samples")
+    step = min(step, len(at))
+    codes = _label_codes(at)
+    changes = np.concatenate([[0], np.cumsum(np.diff(codes) != 0)])
+    filled = np.concatenate([[0], np.cumsum(~np.isnan(values).all(axis=0))])
+    starts = np.arange(0, len(at) - length + 1, step)
+    pure = (changes[starts] == changes[starts + length - 1]) & (codes[starts] >= 0)
+    starts = starts[pure & (2 * (filled[starts + length] - filled[starts]) >= length)]
+    if len(starts) == 0:
+        raise ValueError(
+            f"no window of {length} samples has one label throughout, and samples at half of its "
+            "instants; choose a smaller length or step"
+        )
+    groups = _groups(starts, codes, length, step)
+    starts = np.concatenate(groups)
+    X = sliding_window_view(values, length, axis=1).transpose(1, 0, 2)[starts]
+    y = np.array(at[starts].tolist()) if at.dtype == object else at[starts]
+    numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    return with_names(X, given.names), y, numbers
