@@ -8,17 +8,22 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-from stillwood.datasets import _series_reader, load_series
+from stillwood.datasets import (
+    _arff_format,
+    _series_reader,
+    _series_text,
+    _ts_format,
+    _ucr_format,
+    load_series,
+)
+from stillwood.series import _stamps
 
 # An editable install's loader bypasses Atheris' import hook, so functions are instrumented in turn.
-classes = [value for value in vars(_series_reader).values() if inspect.isclass(value)]
-for owner in (_series_reader, *classes):
-    for function in vars(owner).values():
-        if (
-            inspect.isfunction(function)
-            and function.__code__.co_filename == _series_reader.__file__
-        ):
-            atheris.instrument_func(function)
+for module in (_series_reader, _series_text, _ts_format, _ucr_format, _arff_format, _stamps):
+    for owner in (module, *filter(inspect.isclass, vars(module).values())):
+        for function in filter(inspect.isfunction, vars(owner).values()):
+            if function.__code__.co_filename == module.__file__:
+                atheris.instrument_func(function)
 
 
 def read(data):

@@ -1,5 +1,7 @@
 """The generators and the reader."""
 
+import gzip
+
 import numpy as np
 import pytest
 
@@ -52,9 +54,9 @@ def test_control_charts_start_level_and_end_as_their_class_says():
 
 @pytest.fixture
 def read(tmp_path):
-    def write_and_read(text):
+    def write_and_read(text, **options):
         (tmp_path / "file").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return load_series(tmp_path / "file")
+        return load_series(tmp_path / "file", **options)
 
     return write_and_read
 
@@ -65,7 +67,7 @@ STAMPED = """% a comment: (1,2)
 @classlabel TRUE Up up
 @Data
 (2007-01-01 10:00:00,-1.5),(2007-01-01 10:01:00,?),(2007-01-01 10:02:00,+2e-1):Up
-(23:58:00,4),(23:59:00,-5),(23:59:30,6):up
+(23:58:00,4),(23:59:00,-5),(23:59:59,6):up
 """
 
 
@@ -115,6 +117,7 @@ def test_ucr_text_with_gaps_and_padding(read, separator):
 
 
 HEAD = "@classLabel true a b\n@data\n"
+ARFF = "@relation r\n@attribute t0 numeric\n@attribute t1 numeric\n@attribute c {a,b}\n@data\n"
 
 
 @pytest.mark.parametrize(
@@ -150,6 +153,30 @@ HEAD = "@classLabel true a b\n@data\n"
         ("class,10,20\n1,5,5\n2,6,7", 1, "only one that is not a number"),
         ("1,2,3\n,2,3", 2, "label"),
         ("1,2,3\n2,2,3".encode("utf-16"), 1, "UTF-8"),
+        ('a,"1,5","2,5"', 1, "'1,5' is not a number.*decimal=','"),
+        ("label,0,1\na,5,3\nb,4,1", 1, "header"),
+        ("label,0,1\n1,5,3", 1, "header"),
+        ("species,400,410,420\na,5,3,4\nb,4,1,2\nb,1,1,2", 1, "header"),
+        ("a,5,3\nlabel,0,1\nb,4,1", 2, "header"),
+        ("id,time,ax\n1,0,3", 1, "from_frame"),
+        (".5,.7,1\n.1,.2,2", 1, "label='first', 'last' or None"),
+        ("57,37,1\n12,20,2\n31,8,1\n44,9,2", 1, "does not look like class labels"),
+        ("0,1,.3,.1\n1,2,.4,.2\n2,1,.5,.3\n3,2,.6,.5", 1, "numbers the rows"),
+        ("a,1,5\na,2,4\nTotal,3,9", 3, "sum of the rows"),
+        ("Report,,\na,1,5", 1, "title"),
+        ("1,2,up\n2,1,down", 1, "label='last'"),
+        ("@timeStamps true\n" + HEAD + "(0,1),(1,1),(1e12,1):a", 4, "too uneven"),
+        (ARFF + "1,2,a\n1,b", 7, "ARFF"),
+        (ARFF + "1,2,a\n1,2", 7, "fewer values"),
+        (ARFF + "1,2,a,3\n1,2,b", 6, "more values"),
+        (ARFF + "1,2,a\n1,2,?", 7, "lacks its label"),
+        (ARFF + "1,inf,a", 6, "infinity"),
+        (ARFF, 5, "no series"),
+        (gzip.compress(b"1,2,3"), 1, "gzip"),
+        (b"\x93NUMPY\x01\x00", 1, "NumPy"),
+        (b"PAR1\x15\x04", 1, "Parquet"),
+        ('[{"label": 1}]', 1, "JSON"),
+        ("@relation r\n@attribute name string\n@horizon 2\n@data\nT1:1,2", 1, "tsf"),
     ],
 )
 def test_a_broken_or_ambiguous_line_is_named(read, text, line, cause):
@@ -160,3 +187,45 @@ def test_a_broken_or_ambiguous_line_is_named(read, text, line, cause):
 @pytest.mark.parametrize("blank", ["\x0b", "\x0c", "\xa0"])
 def test_a_line_of_unusual_white_space_is_blank(read, blank):
     assert read(f"{blank}\n1 2 3\n{blank}\n2 4 5\n")[1].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "labels"),
+    [
+        ('"a, b",1.5,"2.5"\n"c ""d""",3,4', {}, ["a, b", 'c "d"']),
+        ('"a, b" 1.5  2.5\nc 3 4', {}, ["a, b", "c"]),
+        ('a,"1,5","2,5"\nb,3,4', {"decimal": ","}, ["a", "b"]),
+        ("1;1,5;2,5\n2;3;4", {"decimal": ","}, [1, 2]),
+        ("1 1,5 2,5\n2 3 4", {"decimal": ","}, [1, 2]),
+        ("1.5,2.5,1\n3,4,2", {"label": "last"}, [1, 2]),
+        (".5,1.5,2.5\n.1,3,4", {"label": "first"}, [0.5, 0.1]),
+        ("sep=|\n\N{MINUS SIGN}1|1.5|2.5\n1|3|4", {}, [-1, 1]),
+        ("1.5,2.5\n3,4", {"label": None}, None),
+        ("@targetlabel false\n@data\n1.5,2.5:\n3,4:", {}, None),
+        ("@classLabel true None\n@data\n1.5,2.5:\n3,4:", {}, None),
+        ("@classLabel true sit down up\n@data\n1.5,2.5:sit down\n3,4:up", {}, ["sit down", "up"]),
+        ("@classLabel true 1:2 2\n@data\n1.5,2.5:1:2\n3,4:2", {}, ["1:2", "2"]),
+        (ARFF + "1.5,2.5,b\n% a remark\n3,4,a", {}, ["b", "a"]),
+        (ARFF.replace("a,b", "1,-1") + "1.5,2.5,-1\r\n3,4,1\r\n", {}, [-1, 1]),
+        (ARFF.replace("{a,b}", "numeric") + "1.5,2.5,0.5\n3,4,7", {}, [0.5, 7]),
+        (ARFF.replace("@attribute c {a,b}\n", "") + "1.5,2.5\n3,4", {}, None),
+    ],
+)
+def test_one_collection_in_every_spelling(read, text, options, labels):
+    X, y = read(text, **options)
+    assert X.tolist() == [[[1.5, 2.5]], [[3, 4]]]
+    assert (y if y is None else y.tolist()) == labels
+
+
+def test_a_relational_attribute_holds_the_channels(read):
+    head = ARFF.replace("@attribute t0", "@attribute bag relational\n@attribute t0")
+    head = head.replace("@attribute c", "@end bag\n@attribute c")
+    X, y = read(head + "'1,2\\n3,?',a\n'5,?\\n7,?',b\n")
+    np.testing.assert_array_equal(X[0], [[1, 2], [3, nan]])
+    assert (X[1].tolist(), y.tolist()) == ([[5], [7]], ["a", "b"])
+
+
+def test_uneven_stamps_leave_gaps(read):
+    X, _ = read("@timeStamps true\n" + HEAD + "(0,4),(1,5),(2,6):a\n(0,4),(1,5),(1000,6):b")
+    assert X[0].tolist() == [[4, 5, 6]]
+    np.testing.assert_array_equal(X[1], [[4, 5, *[nan] * 998, 6]])

@@ -1,0 +1,64 @@
+"""What the readers of the series formats share."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from stillwood._typing import Floats, Labels, Matrix
+
+NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+GAPS = frozenset({"?", "nan", "na", "n/a", "#n/a", "null", ""})
+
+#: The lines that are neither blank nor comments, with their numbers.
+Lines = list[tuple[int, str]]
+Contents = tuple[list[Matrix], Labels | None]
+
+
+class Broken(Exception):
+    """What is wrong, and on which line."""
+
+    def __init__(self, reason: str, line: int) -> None:
+        self.reason, self.line = reason, line
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    """Blames a line for any ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise Broken(str(error), number) from None
+
+
+def read_values(texts: Sequence[str]) -> Floats:
+    values = np.full(len(texts), np.nan)
+    for i, text in enumerate(map(str.strip, texts)):
+        if NUMBER.fullmatch(text):
+            values[i] = float(text)
+        elif text.lower() not in GAPS:
+            raise ValueError(f"{text[:40]!r} is not a number, or ? or NaN for a gap")
+    if np.isinf(values).any():
+        raise ValueError(f"{texts[np.isinf(values).argmax()]!r} is too large a number")
+    return values
+
+
+def unpadded(series: Matrix) -> Matrix:
+    present = np.flatnonzero(~np.isnan(series).all(axis=0))
+    if len(present) == 0:
+        raise ValueError("the series has no values")
+    return series[:, : present[-1] + 1]
+
+
+def read_labels(texts: list[str], by_value: bool = False) -> Labels:
+    """Integers if that merges no classes. ``by_value``, 1 and 1.0000000e+00 are one anyway."""
+    if not all(map(NUMBER.fullmatch, texts)):
+        return np.array(texts)
+    numbers = np.array(texts, dtype=np.float64)
+    if not (np.abs(numbers) < 2**53).all():
+        return np.array(texts)
+    whole = bool((numbers == np.floor(numbers)).all())
+    if not by_value and not (whole and len(set(numbers)) == len(set(texts))):
+        return np.array(texts)
+    return numbers.astype(np.int64) if whole else numbers
