@@ -37,23 +37,15 @@ void take_gil() {
   run_or_sleep([] { PyEval_RestoreThread(std::exchange(released, nullptr)); });
 }
 
-/// The GIL is held while this lives, whether or not it was before.
-class WithGil {
- public:
-  WithGil() {
-    if (was_released_) take_gil();
-  }
-  WithGil(const WithGil&) = delete;
-  WithGil& operator=(const WithGil&) = delete;
-  ~WithGil() {
-    if (was_released_) release_gil();
-  }
-
- private:
-  bool was_released_ = released != nullptr;
-};
-
 }  // namespace
+
+WithGil::WithGil() : was_released_(released != nullptr) {
+  if (was_released_) take_gil();
+}
+
+WithGil::~WithGil() {
+  if (was_released_) release_gil();
+}
 
 WithoutGil::WithoutGil() { release_gil(); }
 WithoutGil::~WithoutGil() { take_gil(); }

@@ -23,6 +23,18 @@ class WithoutGil {
   ~WithoutGil();
 };
 
+/// The GIL is held while this lives, whether or not it was before.
+class WithGil {
+ public:
+  WithGil();
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil();
+
+ private:
+  bool was_released_;
+};
+
 template <class Call>
 auto without_gil(Call call) {
   const WithoutGil released;

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "series.hpp"
 #include "stillwood/learn/fit_series.hpp"
@@ -48,11 +50,16 @@ py::object learn_foreign(detail::SeriesFit& fit, const py::function& learn,
       fit.training, draw_windows(fit.training, sample, window, fit.options.max_windows, fit.seed),
       window, true, fit.monitor);
   const Dataset& data = table.data();
-  const auto size = static_cast<py::ssize_t>(data.x.rows());
-  return learn(py::array_t<double>({size, static_cast<py::ssize_t>(data.x.columns())},
-                                   static_cast<const double*>(data.x.data())),
-               py::array_t<std::int32_t>(size, data.labels.data()),
-               py::array_t<double>(size, data.weights.data()));
+  // Copied here, as numpy would let go of the GIL.
+  const auto copy = [&](const auto* values, std::size_t columns) {
+    auto array = matrix<std::decay_t<decltype(*values)>>(data.x.rows(), columns);
+    std::copy_n(values, array.size(), array.mutable_data());
+    return array;
+  };
+  return call_python(
+      learn, py::make_tuple(copy(static_cast<const double*>(data.x.data()), data.x.columns()),
+                            copy(data.labels.data(), 1).attr("ravel")(),
+                            copy(data.weights.data(), 1).attr("ravel")()));
 }
 
 /// Segment and combine around a classifier that only Python can run. `learn` returns a function for

@@ -17,13 +17,14 @@ detail::WindowClassifier foreign_classifier(py::handle classify, std::size_t n_c
   return {window, width, std::max<std::size_t>(1, block_values / (window * n_channels)),
           [classify, width](const Table& windows, Span<const std::size_t> rows, double* out,
                             detail::Monitor&) {
-            const py::gil_scoped_acquire held;
+            const WithGil held;
             py::array_t<double> x = matrix<double>(rows.size(), windows.columns());
             double* to = x.mutable_data();
             for (const std::size_t row : rows) {
               for (std::size_t f = 0; f < windows.columns(); ++f) *to++ = windows(row, f);
             }
-            const auto probabilities = classify(x).cast<Vector<double>>();
+            const auto probabilities =
+                call_python(classify, py::make_tuple(x)).cast<Vector<double>>();
             detail::require(span_of(probabilities).size() == rows.size() * width,
                             "the estimator must give one probability per class");
             std::copy_n(probabilities.data(), rows.size() * width, out);
