@@ -88,6 +88,11 @@ py::class_<Model> bind_model(py::module_& module) {
                              [](const Model& m) { return m.output().calibration.slope; })
       .def_property_readonly("is_calibrated",
                              [](const Model& m) { return !m.output().calibration.is_neutral(); })
+      .def_property_readonly("is_average", [](const Model& m) { return m.is_average(); })
+      .def_property_readonly("base_scores",
+                             [](const Model& m) { return m.parts().members[0].base; })
+      .def_property_readonly("has_log_link",
+                             [](const Model& m) { return m.output().link == Link::log; })
       .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
       .def_property_readonly("feature_names",
                              [](const Model& m) { return m.schema().feature_names; })

@@ -23,6 +23,8 @@ void bind_prediction(py::class_<Model>& model) {
     model.def(name, function, "x"_a, "n_jobs"_a = 1, "report"_a = py::none());
   };
   bind("predict", per_row<double>(&predict, [](const Model& m) { return m.width(); }));
+  bind("predict_scores",
+       per_row<double>(&predict_scores, [](const Model& m) { return m.width(); }));
   bind("predict_classes",
        per_row<std::int32_t>(&predict_classes, [](const Model&) { return std::size_t{1}; }));
   bind("apply",

@@ -12,6 +12,15 @@ stillwood_status stillwood_predict(const stillwood_model* model, const stillwood
   });
 }
 
+stillwood_status stillwood_predict_scores(const stillwood_model* model, const stillwood_table* x,
+                                          const stillwood_execution* execution, double* out,
+                                          size_t capacity) {
+  return guard([&] {
+    predict_scores(model_of(model), table_of(x, "x"), span_of(out, capacity, "out"),
+                   execution_of(execution));
+  });
+}
+
 stillwood_status stillwood_predict_classes(const stillwood_model* model, const stillwood_table* x,
                                            const stillwood_execution* execution, int32_t* out,
                                            size_t capacity) {

@@ -5,6 +5,8 @@ from importlib import import_module
 from types import ModuleType
 
 from stillwood import datasets, series
+from stillwood._auto_forest import AutoForestClassifier, AutoForestRegressor
+from stillwood._boosted_trees import BoostedTreesClassifier, BoostedTreesRegressor
 from stillwood._boosting import AdaBoostM1Classifier
 from stillwood._core import simd_level
 from stillwood._core import version as __version__
@@ -38,7 +40,11 @@ from stillwood.studies import (
 
 __all__ = [
     "AdaBoostM1Classifier",
+    "AutoForestClassifier",
+    "AutoForestRegressor",
     "BiasVariance",
+    "BoostedTreesClassifier",
+    "BoostedTreesRegressor",
     "Comparison",
     "Curve",
     "DecisionTreeClassifier",

@@ -14,7 +14,7 @@ from stillwood._progress import progress_bar
 from stillwood._table_estimator import TableEstimator, Training
 from stillwood._tree_structure import Tree
 from stillwood._trees import BaseTree
-from stillwood._typing import Floats, Integers, Labels, Matrix, TableLike
+from stillwood._typing import Floats, Integers, Labels, TableLike
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -27,8 +27,10 @@ class Members(Sequence[BaseTree]):
 
     def __init__(self, ensemble: "Ensemble") -> None:
         self._model = ensemble._fitted()
-        self._classes = getattr(ensemble, "classes_", None)
-        self._kind: Any = ensemble._by_kind["decision_tree", ensemble._task]
+        # Summed trees are regression trees, whatever their sum predicts.
+        task = ensemble._task if self._model.is_average else "regression"
+        self._classes = ensemble.classes_ if task == "classification" else None
+        self._kind: Any = ensemble._by_kind["decision_tree", task]
         shared = set(self._kind._get_param_names()) - {
             "random_state",
             "calibrate",
@@ -62,7 +64,7 @@ class Ensemble(TableEstimator):
 
     @property
     def estimators_(self) -> Members:
-        """The fitted trees. They take the same tables as the ensemble, and give its labels."""
+        """The fitted trees. They take the same tables as the ensemble."""
         return Members(self)
 
     def __len__(self) -> int:
@@ -82,13 +84,6 @@ class Ensemble(TableEstimator):
     def __bool__(self) -> bool:
         """Always true. Python would otherwise ask for the length, which needs a fit."""
         return True
-
-    def _code(self, X: TableLike) -> Matrix:
-        """A block of a Dask collection may have no rows, and the one it probes with no columns."""
-        n_features = self._fitted().n_features
-        if getattr(X, "shape", None) in ((0, n_features), (0, 0)):
-            return np.empty((0, n_features))
-        return super()._code(X)
 
     def apply(self, X: TableLike) -> Integers:
         """The leaf that each row reaches in each tree, of shape (n_samples, n_trees)."""

@@ -8,7 +8,28 @@ _Class = TypeVar("_Class", bound=type)
 
 #: By name: the type, and the description.
 PARAMETERS = {
-    "n_estimators": ("int", "The number of trees."),
+    "n_estimators": (
+        "int",
+        'The number of trees. For boosted trees, the rounds; "auto" stops where held-out rows say.',
+    ),
+    "loss": (
+        "str",
+        '"squared_error" predicts the mean, "absolute_error" the median and "quantile" any other. '
+        '"poisson" and "gamma" predict a positive mean through its logarithm: the first suits '
+        "counts, or rates with their exposure as the weight, and the second amounts.",
+    ),
+    "quantile": ("float or None", 'With loss="quantile", the level. None is 0.5.'),
+    "learning_rate": (
+        'float or "auto"',
+        'The share of each Newton step that is taken. "auto" is 0.1 for a given number of rounds; '
+        "else it is 0.04, and more for many rows or classes.",
+    ),
+    "l2_regularization": ("float", "Added to the sum of hessians in each leaf, which shrinks it."),
+    "max_bins": (
+        "int",
+        "The most bins of a numeric feature, up to 255. One of fewer values is searched exactly.",
+    ),
+    "soft": ("bool", "Whether a soft forest may be a member. Without it, prediction is faster."),
     "criterion": (
         "str",
         'The score of a test. For classification "gini", "entropy", "normalized_entropy", '
@@ -17,7 +38,7 @@ PARAMETERS = {
     ),
     "splitter": (
         "str",
-        '"best" (single trees only) searches every threshold. "uniform", also called "random", '
+        '"best" (not in extra-trees) searches every threshold. "uniform", also called "random", '
         'draws one threshold per candidate feature. "gaussian" draws features and thresholds '
         "until a test scores at least `min_score`.",
     ),
@@ -87,7 +108,8 @@ PARAMETERS = {
     "bootstrap": ("bool", "Whether each tree draws its own rows, in proportion to their weights."),
     "max_samples": (
         "int, float or None",
-        "The rows, or share of them, that each tree draws. None: all, or half without replacement.",
+        "The rows, or share of them, that each tree draws. None: all, or in a random forest "
+        "without replacement, half.",
     ),
     "replace": ("bool", "Whether rows are drawn with replacement."),
     "perturbation": (

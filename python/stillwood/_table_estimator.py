@@ -139,7 +139,10 @@ class TableEstimator(Estimator):
         return state
 
     def _code(self, X: TableLike) -> Matrix:
-        self._fitted()
+        n_features = self._fitted().n_features
+        # A block of a Dask collection may have no rows, and the one it probes with no columns.
+        if getattr(X, "shape", None) in ((0, n_features), (0, 0)):
+            return np.empty((0, n_features))
         if self._coder.takes_as_is(X):
             return X  # type: ignore[no-any-return]
         return self._coder.code(X, type(self).__name__)

@@ -13,6 +13,13 @@ STILLWOOD_API stillwood_status stillwood_predict(const stillwood_model* model,
                                                  const stillwood_execution* execution, double* out,
                                                  size_t capacity);
 
+/* The same before the link is undone, for boosted trees or an auto forest. The scores of classes
+ * are log probabilities up to a common term. */
+STILLWOOD_API stillwood_status stillwood_predict_scores(const stillwood_model* model,
+                                                        const stillwood_table* x,
+                                                        const stillwood_execution* execution,
+                                                        double* out, size_t capacity);
+
 /* Writes the index of each row's most probable class. */
 STILLWOOD_API stillwood_status stillwood_predict_classes(const stillwood_model* model,
                                                          const stillwood_table* x,

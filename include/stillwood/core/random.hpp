@@ -47,7 +47,9 @@ enum class Stream : std::uint8_t {
   folds,
   pilots,
   bootstraps,
-  structure
+  structure,
+  recipes,
+  means
 };
 
 inline std::uint64_t derive(std::uint64_t key, Stream stream) {

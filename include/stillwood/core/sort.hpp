@@ -23,6 +23,12 @@ class KeySorter {
   static std::uint32_t key(std::uint64_t item) { return static_cast<std::uint32_t>(item >> 32); }
   static std::uint32_t position(std::uint64_t item) { return static_cast<std::uint32_t>(item); }
 
+  /// Bits that compare as the floats do, with -0 equal to 0.
+  static std::uint32_t ordered_bits(float value) {
+    const auto bits = bit_cast<std::uint32_t>(value + 0.0F);
+    return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
+  }
+
   /// The items of positions 0 .. size - 1 in order of `key_at(position)`, which has at most
   /// `key_bits` bits. Equal keys stay in order. Valid until the next call.
   template <class KeyAt>
@@ -85,12 +91,6 @@ class KeySorter {
  private:
   static constexpr int max_digit_bits = 11;
   static constexpr std::uint32_t nan_key = 0xffffffffU;
-
-  /// Bits that compare as the floats do, with -0 equal to 0.
-  static std::uint32_t ordered_bits(float value) {
-    const auto bits = bit_cast<std::uint32_t>(value + 0.0F);
-    return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
-  }
 
   /// One pass of the sort, in batches for the reason that batches.hpp gives.
   static void scatter(const std::uint64_t* from, std::size_t size, int shift, std::uint32_t mask,

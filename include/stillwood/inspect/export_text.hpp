@@ -162,6 +162,10 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
   std::string text;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
     if (model.n_trees() > 1) text += detail::concat(t == 0 ? "" : "\n", "tree ", t, "\n");
+    if (!model.is_average()) {  // A summed tree has features and outputs of its own.
+      text += export_text(model.member(t), options);
+      continue;
+    }
     const Tree& tree = model.tree(t);
     const Nodes nodes(tree, Impurity::gini);
     const std::optional<int> precision =

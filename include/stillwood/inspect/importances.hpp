@@ -12,38 +12,65 @@
 
 namespace stillwood {
 
-/// One share per feature, summing to 1, or all 0 if no tree has a test. An oblique test's gain is
-/// divided among its features by their squared weights.
-inline std::vector<double> feature_importances(const Model& model, const Progress& progress = {}) {
-  const auto sum = [](const std::vector<double>& v) {
-    return std::accumulate(v.begin(), v.end(), 0.0);
-  };
-  detail::Monitor monitor(progress);
-  monitor.expect(model.n_trees());
-  std::vector<double> shares(model.n_features());
-  std::vector<double> gains(model.n_features());
-  for (std::size_t t = 0; t < model.n_trees(); ++t, monitor.advance()) {
-    const Tree& tree = model.tree(t);
-    const Nodes nodes(tree, model.provenance().impurity);
-    std::fill(gains.begin(), gains.end(), 0.0);
-    for (std::size_t id = 0; id < nodes.size(); ++id) {
-      if (is_leaf(nodes[id].ref)) continue;
-      const Test& test = tree.tests()[test_index(nodes[id].ref)];
-      if (test.kind != TestKind::oblique) {
-        gains[tree.feature_of(test)] += nodes[id].gain;
-        continue;
-      }
-      for (const ObliqueTerm& term : tree.terms_of(test)) {
-        gains[term.feature] += nodes[id].gain * detail::square(term.weight);
-      }
-    }
-    const double total = sum(gains);
-    for (std::size_t f = 0; total > 0 && f < shares.size(); ++f) {
-      shares[f] += model.tree_share(t) * (gains[f] / total);
+namespace detail {
+
+/// Adds `weight` times each gain's share of them all.
+inline void add_shares(const std::vector<double>& gains, double weight,
+                       std::vector<double>& shares) {
+  const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+  for (std::size_t f = 0; total > 0 && f < shares.size(); ++f)
+    shares[f] += weight * (gains[f] / total);
+}
+
+/// Adds `factor` times the gains of a member's tree, by feature of the model.
+inline void add_gains(const Member& member, const Tree& tree, const Nodes& nodes, double factor,
+                      std::vector<double>& gains) {
+  for (std::size_t id = 0; id < nodes.size(); ++id) {
+    if (is_leaf(nodes[id].ref)) continue;
+    const Test& test = tree.tests()[test_index(nodes[id].ref)];
+    const double gain = factor * nodes[id].gain;
+    if (test.kind == TestKind::oblique) {
+      for (const ObliqueTerm& term : tree.terms_of(test))
+        gains[term.feature] += gain * square(term.weight);
+    } else if (const std::size_t f = tree.feature_of(test); f < gains.size()) {
+      gains[f] += gain;
+    } else {
+      gains[member.derived[f - gains.size()].first] += gain / 2;
+      gains[member.derived[f - gains.size()].second] += gain / 2;
     }
   }
-  const double total = sum(shares);
-  for (double& share : shares) share = total > 0 ? share / total : 0;
+}
+
+}  // namespace detail
+
+/// One share per feature, summing to 1, or all 0 if no tree has a test. An oblique test's gain is
+/// divided among its features by their squared weights, and a derived feature's evenly. The trees
+/// of a forest count alike; summed trees count by how far they move the scores.
+inline std::vector<double> feature_importances(const Model& model, const Progress& progress = {}) {
+  detail::Monitor monitor(progress);
+  monitor.expect(model.n_trees());
+  std::vector<double> blended(model.n_features());
+  for (const detail::ReadyMember& member : model.members()) {
+    std::vector<double> own(model.n_features());
+    double magnitude = 0x1p-1000;
+    for (const auto& tree : member.parts().trees) {
+      for (const double value : tree->values()) magnitude = std::max(magnitude, std::abs(value));
+    }
+    for (std::size_t t = 0; t < member.n_trees(); ++t, monitor.advance()) {
+      const Nodes nodes(member.tree(t), model.provenance().impurity);
+      if (member.parts().is_sum()) {
+        const double size = std::min(1 / (nodes.unit()(1) * magnitude), 2.0);
+        detail::add_gains(member.parts(), member.tree(t), nodes, size * size, own);
+        continue;
+      }
+      std::vector<double> gains(model.n_features());
+      detail::add_gains(member.parts(), member.tree(t), nodes, 1, gains);
+      detail::add_shares(gains, member.tree_weight(t), own);
+    }
+    detail::add_shares(own, member.parts().weight, blended);
+  }
+  std::vector<double> shares(model.n_features());
+  detail::add_shares(blended, 1, shares);
   return shares;
 }
 

@@ -3,6 +3,8 @@
 
 #include "stillwood/learn/merge.hpp"
 #include "stillwood/learn/table/adaboost_m1.hpp"
+#include "stillwood/learn/table/auto_forest.hpp"
+#include "stillwood/learn/table/boosted_trees.hpp"
 #include "stillwood/learn/table/decision_tree.hpp"
 #include "stillwood/learn/table/forest.hpp"
 #include "stillwood/learn/table/soft_forest.hpp"
@@ -35,6 +37,10 @@ inline Model fit(const Options& options, const Dataset& data, const FitExtras& e
       return detail::fit_adaboost_m1(options, data, extras);
     case Learner::soft_forest:
       return detail::fit_soft_forest(options, data, extras);
+    case Learner::boosted_trees:
+      return detail::fit_boosted_trees(options, data, extras);
+    case Learner::auto_forest:
+      return detail::fit_auto_forest(options, data, extras);
     default:
       return detail::fit_forest(options, data, extras);
   }

@@ -5,12 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "stillwood/core/limits.hpp"
+#include "stillwood/model/derived.hpp"
 #include "stillwood/model/schema.hpp"
+#include "stillwood/model/small_trees.hpp"
 #include "stillwood/model/soft_tree.hpp"
 #include "stillwood/model/tree.hpp"
 
@@ -26,7 +29,8 @@ struct Member {
   /// Two classes have one score, that of the second against the first.
   std::vector<double> base{};
   Softness softness{};
-  double weight = 1;  ///< In the model's blend.
+  double weight = 1;                      ///< In the model's blend.
+  std::vector<DerivedFeature> derived{};  ///< Only a sum has any.
 
   bool is_sum() const { return aggregation == Aggregation::sum; }
 };
@@ -40,11 +44,19 @@ inline Schema schema_of_trees(const Member& member, Schema schema) {
     schema.classes.clear();
     schema.n_outputs = 1;
   }
+  if (member.derived.empty()) return schema;
+  std::vector<std::string> names;
+  for (std::size_t f = 0; f < schema.features.size(); ++f) names.push_back(schema.name_of(f));
+  for (const DerivedFeature& derived : member.derived) names.push_back(derived.name(schema));
+  schema.features.resize(names.size());
+  schema.feature_names = std::move(names);
+  schema.column_labels.clear();
   return schema;
 }
 
 inline Shape shape_of_trees(const Member& member, const Shape& shape) {
-  return member.is_sum() ? Shape{Task::regression, shape.n_features, 1} : shape;
+  return member.is_sum() ? Shape{Task::regression, shape.n_features + member.derived.size(), 1}
+                         : shape;
 }
 
 inline void validate(const Member& member, const Schema& schema) {
@@ -71,6 +83,10 @@ inline void validate(const Member& member, const Schema& schema) {
     require_valid(std::abs(score) <= limits::target, "a base score is out of range");
   }
   require_valid(member.weight > 0 && member.weight <= 1, "a member's weight is out of range");
+  require_valid(member.is_sum() || member.derived.empty(), "only summed trees derive features");
+  for (const DerivedFeature& derived : member.derived) validate(derived, shape.n_features);
+  for (const auto& tree : member.trees)
+    require_valid(!member.is_sum() || tree->n_terms() == 0, "summed trees cannot be oblique");
   const Softness& soft = member.softness;
   require_valid(soft.levels.size() <= 1 || soft.levels.size() == shape.n_features,
                 "the noise levels do not match the features");
@@ -86,12 +102,16 @@ class ReadyMember {
  public:
   ReadyMember(const Member& member, const Schema& schema)
       : member_(&member),
-        n_features_(schema.features.size()),
+        n_features_(schema.features.size() + member.derived.size()),
         width_(member.is_sum() ? member.base.size() : schema.shape().width) {
     for (std::size_t t = 0; t < n_trees(); ++t) {
       total_weight_ += tree_weight(t);
       if (member.softness.is_soft()) soft_trees_.emplace_back(tree(t), schema, member.softness);
     }
+    // Each sum takes a pass over the leaves of every tree that adds to it.
+    constexpr std::size_t most_sums = 8;
+    if (!is_soft() && tree(0).shape().width <= most_sums)
+      small_trees_ = SmallTrees::of(member.trees);
   }
 
   const Member& parts() const { return *member_; }
@@ -114,6 +134,7 @@ class ReadyMember {
   bool is_soft() const { return !soft_trees_.empty(); }
   /// Only for a soft member.
   const SoftTree& soft_tree(std::size_t t) const { return soft_trees_[t]; }
+  const std::optional<SmallTrees>& small_trees() const { return small_trees_; }
 
  private:
   const Member* member_;
@@ -121,6 +142,7 @@ class ReadyMember {
   std::size_t width_;
   double total_weight_ = 0;
   std::vector<SoftTree> soft_trees_;
+  std::optional<SmallTrees> small_trees_;
 };
 
 }  // namespace detail

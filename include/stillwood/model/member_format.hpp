@@ -40,6 +40,33 @@ inline void read_aggregation(ByteReader& in, Aggregation last, Member& member) {
   member.softness = {in.reals(), in.real()};
 }
 
+inline void write_derived(ByteWriter& out, const std::vector<DerivedFeature>& all) {
+  out.count(all.size());
+  for (const DerivedFeature& derived : all) {
+    out.count(static_cast<unsigned>(derived.kind));
+    out.count(derived.first);
+    out.count(derived.second);
+    out.real(derived.factor);
+    for (const auto* list :
+         {&derived.values, &derived.levels[0], &derived.levels[1], &derived.cells})
+      out.reals(*list);
+  }
+}
+
+inline std::vector<DerivedFeature> read_derived(ByteReader& in) {
+  constexpr std::size_t least_bytes = 15;
+  std::vector<DerivedFeature> all(in.length(least_bytes));
+  for (DerivedFeature& derived : all) {
+    derived.kind = in.choice(DerivedFeature::Kind::by_pair);
+    derived.first = static_cast<std::uint32_t>(in.count(limits::features));
+    derived.second = static_cast<std::uint32_t>(in.count(limits::features));
+    derived.factor = in.real();
+    for (auto* list : {&derived.values, &derived.levels[0], &derived.levels[1], &derived.cells})
+      *list = in.reals();
+  }
+  return all;
+}
+
 inline void write_member_sections(ByteWriter& file, const Model& model) {
   const std::vector<Member>& members = model.parts().members;
   const Calibration& calibration = model.output().calibration;
@@ -65,6 +92,7 @@ inline void write_member_sections(ByteWriter& file, const Model& model) {
       write_aggregation(out, member);
       out.real(member.weight);
       out.reals(member.base);
+      write_derived(out, member.derived);
       write_trees(out, member);
     }
   });
@@ -95,6 +123,7 @@ inline void read_member_sections(Sections& sections, ModelParts& parts) {
       read_aggregation(in, Aggregation::sum, member);
       member.weight = in.real();
       member.base = in.reals();
+      member.derived = read_derived(in);
       read_trees(in, *parts.schema, member);
     }
   });

@@ -102,7 +102,7 @@ class Model {
   }
 
   /// One tree as a model of its own, with the same noise but no output rule. A tree of a sum is a
-  /// regression tree.
+  /// regression tree, and takes any derived features as further columns.
   Model member(std::size_t t) const {
     detail::require(t < n_trees(), "tree ", t, " is out of range: the model has ", n_trees());
     const auto [owner, index] = locate(t);

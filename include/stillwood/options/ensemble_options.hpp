@@ -41,8 +41,9 @@ inline Names names_of<Voting>() {
   return {"soft", "hard"};
 }
 
-inline Range tree_count_range(const EnsembleOptions& o, const Purpose&) {
-  return count_up_to(o.n_estimators, limits::trees);
+inline Range tree_count_range(const EnsembleOptions& o, const Purpose& purpose) {
+  if (!learners::boosted.has(purpose)) return count_up_to(o.n_estimators, limits::trees);
+  return count_up_to(o.n_estimators.value.value_or(1), limits::trees, "auto or ");
 }
 
 inline Range max_samples_range(const EnsembleOptions& o, const Purpose&) {
@@ -72,14 +73,18 @@ inline const std::vector<Descriptor<EnsembleOptions>>& descriptors() {
   using Group = EnsembleOptions;
   using namespace learners;
   static const std::vector<Descriptor<Group>> table = {
-      option<&Group::n_estimators>("n_estimators", forests | adaboost | soft | pooled,
+      option<&Group::n_estimators>("n_estimators", forests | adaboost | soft | boosted | pooled,
                                    tree_count_range)
-          .by_default(forests | soft, "100")
+          .by_default(forests | soft | blended, "100")
           .by_default(adaboost, "50")
+          .by_default(boosted, "auto")
           .by_default(pooled, "300"),
-      choice<&Group::bootstrap>("bootstrap", forests).by_default(bagged, "true"),
-      choice<&Group::replace>("replace", bagged).only_with("bootstrap=true", draws_rows),
-      option<&Group::max_samples>("max_samples", forests, max_samples_range)
+      choice<&Group::bootstrap>("bootstrap", forests).by_default(bagged | boosted, "true"),
+      choice<&Group::replace>("replace", bagged)
+          .by_default(boosted, "false")
+          .only_with("bootstrap=true", draws_rows),
+      option<&Group::max_samples>("max_samples", forests | boosted, max_samples_range)
+          .by_default(boosted, "0.8")
           .only_with("bootstrap=true", draws_rows),
       option<&Group::perturbation>("perturbation", bagged, perturbation_range),
       option<&Group::perturbation_strength>("perturbation_strength", bagged,

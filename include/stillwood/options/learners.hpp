@@ -17,7 +17,9 @@ enum class Learner : std::uint8_t {
   soft_forest,
   segment_and_combine,
   pattern_tree,
-  pattern_forest
+  pattern_forest,
+  boosted_trees,
+  auto_forest
 };
 
 /// What options are for.
@@ -30,8 +32,8 @@ namespace detail {
 
 template <>
 inline Names names_of<Learner>() {
-  return {"decision_tree", "random_forest",       "extra_trees",  "adaboost_m1",
-          "soft_forest",   "segment_and_combine", "pattern_tree", "pattern_forest"};
+  return {"decision_tree",       "random_forest", "extra_trees",    "adaboost_m1",   "soft_forest",
+          "segment_and_combine", "pattern_tree",  "pattern_forest", "boosted_trees", "auto_forest"};
 }
 template <>
 inline Names names_of<Task>() {
@@ -65,6 +67,8 @@ inline constexpr Learners bagged = Learner::random_forest;
 inline constexpr Learners extra = Learner::extra_trees;
 inline constexpr Learners adaboost = Learner::adaboost_m1;
 inline constexpr Learners soft = Learner::soft_forest;
+inline constexpr Learners boosted = Learner::boosted_trees;
+inline constexpr Learners blended = Learner::auto_forest;
 inline constexpr Learners windows = Learner::segment_and_combine;
 inline constexpr Learners patterns = Learner::pattern_tree;
 inline constexpr Learners pooled = Learner::pattern_forest;
@@ -75,7 +79,7 @@ inline constexpr Learners single = tree | patterns;
 inline constexpr Learners classic = single | forests;
 inline constexpr Learners softenable = tree | forests | adaboost | soft;
 inline constexpr Learners of_series = windows | patterns | pooled;
-inline constexpr Learners all = softenable | of_series;
+inline constexpr Learners all = softenable | boosted | blended | of_series;
 /// Those that do not regress.
 inline constexpr Learners of_classes = adaboost | windows | patterns;
 }  // namespace learners

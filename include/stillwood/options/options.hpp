@@ -2,6 +2,7 @@
 // C, C++ and Python, and docs/parameters.md describes them.
 #pragma once
 
+#include "stillwood/options/boosting_options.hpp"
 #include "stillwood/options/common_options.hpp"
 #include "stillwood/options/ensemble_options.hpp"
 #include "stillwood/options/series_options.hpp"
@@ -28,8 +29,8 @@ struct OptionGroups : Groups... {
 }  // namespace detail
 
 struct Options : Purpose,
-                 detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, SoftnessOptions,
-                                      SeriesOptions, CommonOptions> {
+                 detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,
+                                      SoftnessOptions, SeriesOptions, CommonOptions> {
   /// The defaults of a learner.
   Options(Learner kind, Task goal) : Purpose{kind, goal} {
     for_each_descriptor([&](const auto& option) {

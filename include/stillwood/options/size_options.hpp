@@ -39,7 +39,7 @@ inline Range split_size_range(const SizeOptions& o, const Purpose&) {
 }
 
 inline Range leaf_size_range(const SizeOptions& o, const Purpose& purpose) {
-  const bool tunes = learners::soft.has(purpose);
+  const bool tunes = (learners::soft | learners::boosted).has(purpose);
   return {o.min_samples_leaf.value ? amount_ok(*o.min_samples_leaf.value, 1) : tunes,
           concat(tunes ? "auto, " : "", "a count of at least 1 or a fraction in (0, 1]")};
 }
@@ -54,20 +54,21 @@ inline const std::vector<Descriptor<SizeOptions>>& descriptors() {
   using namespace learners;
   static const std::vector<Descriptor<Group>> table = {
       option<&Group::max_depth>(
-          "max_depth", softenable | patterns | pooled,
+          "max_depth", softenable | boosted | patterns | pooled,
           [](const Group& o, const Purpose&) { return none_or_count(o.max_depth, 1); }),
       option<&Group::min_samples_split>("min_samples_split", classic, split_size_range),
-      option<&Group::min_samples_leaf>("min_samples_leaf", softenable | patterns | pooled,
+      option<&Group::min_samples_leaf>("min_samples_leaf", softenable | boosted | patterns | pooled,
                                        leaf_size_range)
-          .by_default(soft, "auto"),
+          .by_default(soft | boosted, "auto"),
       option<&Group::min_weight_fraction_leaf>("min_weight_fraction_leaf", classic,
                                                [](const Group& o, const Purpose&) {
                                                  return number_up_to(o.min_weight_fraction_leaf,
                                                                      0.5);
                                                }),
       option<&Group::max_leaf_nodes>(
-          "max_leaf_nodes", classic,
-          [](const Group& o, const Purpose&) { return none_or_count(o.max_leaf_nodes, 2); }),
+          "max_leaf_nodes", classic | boosted,
+          [](const Group& o, const Purpose&) { return none_or_count(o.max_leaf_nodes, 2); })
+          .by_default(boosted, "31"),
       choice<&Group::growth_order>("growth_order", single)
           .only_with("max_leaf_nodes", [](const Group& o) { return o.max_leaf_nodes.has_value(); }),
       option<&Group::min_impurity_decrease>(

@@ -74,6 +74,8 @@ inline Range criterion_range(const TestOptions& o, const Purpose& purpose) {
 inline Range splitter_range(const TestOptions& o, const Purpose& purpose) {
   if (learners::extra.has(purpose))
     return {o.splitter != SplitterKind::best, "uniform or gaussian"};
+  if (learners::boosted.has(purpose))
+    return {o.splitter != SplitterKind::gaussian, "best or random"};
   return {true, "one of best, random, gaussian"};
 }
 
@@ -111,12 +113,13 @@ inline const std::vector<Descriptor<TestOptions>>& descriptors() {
       option<&Group::criterion>("criterion", classic | adaboost | pooled, criterion_range)
           .by_default(adaboost | patterns, "normalized_entropy")
           .by_default(all.regressing(), "squared_error"),
-      option<&Group::splitter>("splitter", tree | extra, splitter_range)
+      option<&Group::splitter>("splitter", tree | extra | boosted, splitter_range)
           .by_default(extra | soft | pooled, "uniform"),
-      option<&Group::max_features>("max_features", tree | forests | soft | pooled,
+      option<&Group::max_features>("max_features", tree | forests | soft | boosted | pooled,
                                    max_features_range)
           .by_default((forests | soft).classifying(), "sqrt")
           .by_default((forests | soft).regressing(), "1.0")
+          .by_default(boosted, "0.5")
           .by_default(pooled, "auto")
           .only_with(
               "a splitter other than 'gaussian', which tries features until one passes min_score",

@@ -50,6 +50,18 @@ class Block {
     }
   }
 
+  /// Takes the rows of another block, each followed by a member's derived features.
+  void extend(const Block& from, const std::vector<DerivedFeature>& derived) {
+    size_ = from.size_;
+    n_features_ = stride_ = from.n_features_ + derived.size();
+    has_gaps_ = true;
+    room(values_, size_ * stride_);
+    for (std::size_t i = 0; i < size_; ++i) {
+      double* out = std::copy_n(from.row(i), from.n_features_, row(i));
+      for (const DerivedFeature& feature : derived) *out++ = feature.of_row(from.row(i));
+    }
+  }
+
   std::size_t size() const { return size_; }
   std::size_t stride() const { return stride_; }
   bool has_gaps() const { return has_gaps_; }

@@ -83,6 +83,18 @@ inline std::vector<double> predict(const Model& model, const Table& x) {
   return out;
 }
 
+/// Writes `model.width()` scores per row, for boosted trees or an auto forest: the prediction
+/// before its link is undone. Those of classes are log probabilities up to a common term.
+inline void predict_scores(const Model& model, const Table& x, Span<double> out,
+                           const Execution& execution = {}) {
+  detail::require(!model.is_average(), model.provenance().learner, " has no scores; use predict");
+  detail::check_room(out.size(), x.rows(), model.width());
+  detail::for_each_block(
+      model, x, execution, [&](auto& predictor, std::size_t first, auto& monitor) {
+        predictor.score_block(model, out.data() + first * model.width(), monitor);
+      });
+}
+
 /// Writes the index of each row's most probable class.
 inline void predict_classes(const Model& model, const Table& x, Span<std::int32_t> out,
                             const Execution& execution = {}) {
@@ -115,10 +127,13 @@ inline void apply(const Model& model, const Table& x, Span<std::int64_t> out,
   std::vector<std::vector<std::int64_t>> ids(n_trees);
   for (std::size_t t = 0; t < n_trees; ++t) ids[t] = leaf_ids(model.tree(t));
   detail::for_each_block(model, x, execution, [&](auto& predictor, std::size_t first, auto&) {
-    for (std::size_t t = 0; t < n_trees; ++t) {
-      const NodeRef* const leaves = predictor.crisp.leaves(model.tree(t), predictor.block);
-      for (std::size_t i = 0; i < predictor.block.size(); ++i) {
-        out[(first + i) * n_trees + t] = ids[t][leaf_index(leaves[i])];
+    std::size_t t = 0;
+    for (const detail::ReadyMember& member : model.members()) {
+      const detail::Block& block = predictor.block_for(member);
+      for (const std::size_t end = t + member.n_trees(); t < end; ++t) {
+        const NodeRef* const leaves = predictor.crisp.leaves(model.tree(t), block);
+        for (std::size_t i = 0; i < block.size(); ++i)
+          out[(first + i) * n_trees + t] = ids[t][leaf_index(leaves[i])];
       }
     }
   });

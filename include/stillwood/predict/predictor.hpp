@@ -11,12 +11,16 @@
 #include "stillwood/predict/block.hpp"
 #include "stillwood/predict/crisp.hpp"
 #include "stillwood/predict/output.hpp"
+#include "stillwood/predict/small_trees.hpp"
 #include "stillwood/predict/soft.hpp"
 
 namespace stillwood::detail {
 
 /// Rows per block: enough to pay for fetching each tree, in a few megabytes at most.
 inline std::size_t block_rows(const Model& model) {
+  // Small trees are fetched once for so many rows, however large the block.
+  if (model.members()[0].small_trees() && model.n_features() <= 4096)
+    return model.is_soft() ? 4 * byte_rows : byte_rows;
   const std::size_t row_size = model.n_features() * (model.is_oblique() ? 2 : 1) + model.width();
   const std::size_t cached = std::clamp<std::size_t>((1 << 18) / row_size, 32, 8192);
   // A block's walks down all trees are one step between looks at the monitor.
@@ -34,6 +38,13 @@ class Predictor {
   void add_tree(const ReadyMember& member, std::size_t t, double* sums, Monitor& monitor) {
     if (!member.is_soft()) return crisp.add_tree(member, t, block, sums);
     soft.add_tree(member, t, block, sums, monitor);
+  }
+
+  /// The loaded block as a member's trees read it. Valid until the next call.
+  const Block& block_for(const ReadyMember& member) {
+    if (member.parts().derived.empty()) return block;
+    extended_.extend(block, member.parts().derived);
+    return extended_;
   }
 
   /// Writes the model's width() values for each row of the loaded block.
@@ -66,12 +77,16 @@ class Predictor {
 
  private:
   void sum_trees(const ReadyMember& member, double* sums, Monitor& monitor) {
+    if (member.small_trees() && block.size() >= SmallTreeWalker::least_rows)
+      return small_.sum_trees(member, block, sums);
     std::fill_n(sums, block.size() * member.width(), 0.0);
-    if (!member.is_soft()) return crisp.add_trees(member, block, sums);
+    if (!member.is_soft()) return crisp.add_trees(member, block_for(member), sums);
     for (std::size_t t = 0; t < member.n_trees(); ++t)
       soft.add_tree(member, t, block, sums, monitor);
   }
 
+  SmallTreeWalker small_;
+  Block extended_;
   std::vector<double> sums_;
 };
 

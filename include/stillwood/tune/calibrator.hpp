@@ -71,6 +71,14 @@ class Calibrator {
 
   double loss(const Parameters& parameters) const { return measure(parameters, false).loss; }
 
+  /// The cases' mean log loss, without the penalty.
+  double mean_loss(const Parameters& parameters) const {
+    double total = 0;
+    for (const Case& known : cases_) total += known.weight;
+    const Slope slope = measure(parameters, false);
+    return (slope.loss - slope.penalty) / total;
+  }
+
   /// The log loss of predicting the classes' shares.
   double constant_loss() const {
     double sum = 0;
@@ -128,6 +136,7 @@ class Calibrator {
     double loss = 0;
     std::vector<double> gradient;
     std::vector<double> hessian;  // The lower triangle.
+    double penalty = 0;           // The priors' part of the loss.
   };
 
   bool descend(const Parameters& move, double length, Parameters& best, Slope& here) const {
@@ -156,6 +165,7 @@ class Calibrator {
       slope.gradient[j] = is_slope ? slope_prior * (1 - even / value) : intercept_prior * value;
       slope.hessian[j * n + j] = is_slope ? slope_prior * even / square(value) : intercept_prior;
     }
+    slope.penalty = slope.loss;
     std::vector<double> offsets = centres_;
     for (std::size_t k = 0; k < n_intercepts_; ++k) offsets[k] += parameters[n_members + k];
     std::vector<double> p(width_);

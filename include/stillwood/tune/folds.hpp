@@ -40,9 +40,6 @@ class Folds {
 
   std::size_t size() const { return size_; }
 
-  /// A number that the row at a position of the sample shares with those that stay with it.
-  std::size_t unit_of(std::size_t position) const { return leaders_[position]; }
-
   /// The rows of a fold, or all the others.
   Sample held_out(std::size_t fold) const { return select(fold, true); }
   Sample without(std::size_t fold) const { return select(fold, false); }
@@ -86,8 +83,7 @@ class Folds {
     std::sort(units.begin(), units.end());
     size_ = units.size() < 2 ? 0 : std::min(n_folds, units.size());
     for (std::size_t u = 0; u < units.size(); ++u) fold_of_[std::get<2>(units[u])] = u % n_folds;
-    for (std::size_t i = 0; i < leaders_.size(); ++i)
-      fold_of_[i] = fold_of_[leaders_[i] = leader(i)];
+    for (std::size_t i = 0; i < leaders_.size(); ++i) fold_of_[i] = fold_of_[leader(i)];
   }
 
   Sample select(std::size_t fold, bool inside) const {

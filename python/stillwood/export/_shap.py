@@ -28,7 +28,7 @@ class _Trees(list[dict[str, Any]]):
 
 
 def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
-    """What ``shap.TreeExplainer`` takes to explain a crisp model's probabilities or outputs.
+    """What ``shap.TreeExplainer`` takes to explain a crisp model's outputs, or boosting's scores.
 
     Parameters
     ----------
@@ -53,15 +53,37 @@ def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
     (178, 13, 3)
     """
     core, chosen = crisp_model(model), float_type(dtype)
+    if not core.is_average:
+        return _of_sum(core, chosen)
     classifies = core.task == "classification"
     return {
-        "trees": _Trees(_arrays(_numeric(tree, core), core) for tree in plain_trees(core, chosen)),
+        "trees": _Trees(
+            _arrays(_numeric(tree, core), 1 / core.n_trees) for tree in plain_trees(core, chosen)
+        ),
         "input_dtype": chosen.type,
         "internal_dtype": np.float64,
         "tree_output": "probability" if classifies else "raw_value",
         # shap's log loss reads log-odds. It refuses an objective that it does not know, by name.
         "objective": "mean of probabilities" if classifies else "squared_error",
         "base_offset": 0.0,
+    }
+
+
+def _of_sum(model: _core.Model, dtype: np.dtype[Any]) -> dict[str, Any]:
+    """Boosted trees are explained by their scores, before the link."""
+    base = np.array(model.base_scores)
+    turns = np.eye(len(base))
+    binary = model.task == "classification" and model.width == 2
+    return {
+        "trees": _Trees(
+            _arrays(_numeric(tree, model), turns[t % len(base)])
+            for t, tree in enumerate(plain_trees(model, dtype))
+        ),
+        "input_dtype": dtype.type,
+        "internal_dtype": np.float64,
+        "tree_output": "log_odds" if binary else "raw_value",
+        "objective": "binary_crossentropy" if binary else "sum of scores",
+        "base_offset": base,
     }
 
 
@@ -105,7 +127,7 @@ def _check_paths(tree: PlainTree) -> None:
         stack += [(right[node], depth + 1), (left[node], depth + 1)]
 
 
-def _arrays(tree: PlainTree, model: _core.Model) -> dict[str, Any]:
+def _arrays(tree: PlainTree, factors: Any) -> dict[str, Any]:
     _check_paths(tree)
     return {
         "children_left": tree.left,
@@ -113,6 +135,6 @@ def _arrays(tree: PlainTree, model: _core.Model) -> dict[str, Any]:
         "children_default": np.where(tree.missing_left, tree.left, tree.right),
         "features": np.maximum(tree.feature, -1),
         "thresholds": tree.threshold,
-        "values": tree.value / model.n_trees,  # shap adds its trees up.
+        "values": tree.value * factors,  # shap adds its trees up.
         "node_sample_weight": tree.weight,
     }

@@ -15,7 +15,8 @@ def to_treelite(model: Any, *, dtype: DTypeLike = np.float64) -> Any:
     Parameters
     ----------
     model : fitted Stillwood tree or ensemble
-        Soft, calibrated and oblique models, and those of series, are refused.
+        Soft, calibrated and oblique models, auto forests and models of series are refused.
+        Boosted trees of two classes give the second's probability alone.
     dtype : float64 or float32, default=float64
         The type of the data that it will be given; see `encode`. With float32, thresholds are
         rounded down, so that every float32 row still reaches the same leaves.
@@ -49,6 +50,8 @@ def _builder(model: _core.Model, type_name: str) -> Any:
         from treelite import model_builder
     except ImportError:
         raise ImportError("to_treelite needs treelite, which the [export] extra installs") from None
+    if not model.is_average:
+        return _sum_builder(model_builder, model, type_name)
     # To treelite, a single class's probability is one more regression output.
     has_classes = model.task == "classification" and model.width > 1
     n_targets, n_classes = (1, model.width) if has_classes else (model.width, 1)
@@ -73,6 +76,36 @@ def _builder(model: _core.Model, type_name: str) -> Any:
             "identity_multiclass" if has_classes else "identity"
         ),
         base_scores=[0.0] * model.width,
+    )
+
+
+def _sum_builder(model_builder: Any, model: _core.Model, type_name: str) -> Any:
+    """Boosted trees. Of two classes, treelite gives the second's probability alone."""
+    n_scores = len(model.base_scores)
+    if model.task == "regression":
+        task, link = "kRegressor", "exponential" if model.has_log_link else "identity"
+    elif model.width == 1:
+        raise ValueError("boosted trees of a single class cannot be exported")
+    else:
+        task, link = ("kBinaryClf", "sigmoid") if n_scores == 1 else ("kMultiClf", "softmax")
+    return model_builder.ModelBuilder(
+        threshold_type=type_name,
+        leaf_output_type=type_name,
+        metadata=model_builder.Metadata(
+            num_feature=model.n_features,
+            task_type=task,
+            average_tree_output=False,
+            num_target=1,
+            num_class=[n_scores],
+            leaf_vector_shape=(1, 1),
+        ),
+        tree_annotation=model_builder.TreeAnnotation(
+            num_tree=model.n_trees,
+            target_id=[0] * model.n_trees,
+            class_id=[tree % n_scores for tree in range(model.n_trees)],
+        ),
+        postprocessor=model_builder.PostProcessorFunc(link),
+        base_scores=model.base_scores,
     )
 
 

@@ -1,4 +1,4 @@
-"""A model as plain trees whose mean is its prediction."""
+"""A model as plain trees, whose mean or sum gives its prediction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,6 +36,11 @@ def crisp_model(model: Any) -> _core.Model:
             raise ValueError("a model of series cannot be exported: its tests read whole series")
         raise TypeError(f"expected a Stillwood model of tables; got {type(model).__name__}")
     core = model._fitted()
+    if core.learner == "auto_forest":
+        raise ValueError(
+            "an auto forest cannot be exported so: it blends several models, and derives features. "
+            "Boosted trees can."
+        )
     if core.is_oblique:
         raise ValueError(
             "a model with oblique tests cannot be exported: other libraries test one feature at a "

@@ -15,7 +15,8 @@ namespace stillwood::detail {
 inline Model fit_segment_and_combine(SeriesFit& fit) {
   Options inner = estimator_options(fit.options);
   inner.random_state = fit.seed;
-  fit.monitor.expect(inner.n_estimators);
+  const std::size_t steps = inner.n_estimators.value.value_or(100);
+  fit.monitor.expect(steps);
   const std::size_t window =
       choose_window(fit, [&](std::size_t length, const Sample& learning, const Sample& judging) {
         return try_window(fit, inner, length, learning, judging);
@@ -32,8 +33,7 @@ inline Model fit_segment_and_combine(SeriesFit& fit) {
   FitExtras extras;
   extras.validation = validation ? &validation->data() : nullptr;
   extras.progress = [&](std::size_t done, std::size_t total) {
-    const std::size_t share =
-        std::max(reported, inner.n_estimators * done / std::max<std::size_t>(total, 1));
+    const std::size_t share = std::max(reported, steps * done / std::max<std::size_t>(total, 1));
     fit.monitor.advance(share - std::exchange(reported, share));
     return true;
   };

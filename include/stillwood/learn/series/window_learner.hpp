@@ -33,12 +33,13 @@ inline ModelParts learn_windows(SeriesFit& fit, const Options& options, const Sa
 /// The options of a small model that does not tune itself, which is enough to judge a window.
 inline Options pilot_options(Options options) {
   constexpr std::size_t most_trees = 16;
-  options.n_estimators = std::min<std::size_t>(options.n_estimators, most_trees);
+  if (options.learner == Learner::auto_forest) options = {Learner::extra_trees, options.task};
+  options.n_estimators = std::min(options.n_estimators.value.value_or(most_trees), most_trees);
   if (options.min_samples_leaf.is_auto()) options.min_samples_leaf = 1;
   if (options.tunes_pruning()) options.pruning.reset();
   if (!options.noise_level.value || options.noise_level.value->values.size() > 1)
     options.noise_level = 0.0;
-  options.calibrate = false;
+  if (learners::softenable.has(options)) options.calibrate = false;
   return options;
 }
 

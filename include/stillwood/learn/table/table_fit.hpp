@@ -92,20 +92,31 @@ class TableFit {
             seed, schema_.features};
   }
 
+  /// For each row of the sample, a number that it shares only with its copies.
+  const std::vector<std::uint64_t>& identities() {
+    if (identities_.empty())
+      identities_ = Repeats(data.x, sample(), monitor)
+                        .identities(derive(derive(seed, Stream::folds), Stream::rows));
+    return identities_;
+  }
+
   Folds folds(std::size_t size) {
-    const std::uint64_t key = derive(seed, Stream::folds);
-    return {sample(), Repeats(data.x, sample(), monitor).identities(derive(key, Stream::rows)),
-            data.groups, size, key};
+    return {sample(), identities(), data.groups, size, derive(seed, Stream::folds)};
+  }
+
+  /// The validation set, or else as many of the folds as hold `wanted_rows`.
+  HeldOut held_out(std::size_t n_folds, std::size_t wanted_rows, std::size_t most_rows) {
+    const std::uint64_t key = derive(seed, Stream::pilots);
+    if (validation_) return {sample(), extras.validation->x, *validation(), most_rows, key};
+    return {sample(), data.x, folds(n_folds), wanted_rows, most_rows, key};
   }
 
   /// The rows that judge pilots. Their number grows slowly with the table's.
   HeldOut held_out() {
-    constexpr std::size_t n_folds = 5;
-    constexpr std::size_t wanted = 2000;
-    const std::uint64_t key = derive(seed, Stream::pilots);
-    if (validation_) return {sample(), extras.validation->x, *validation(), 5 * wanted, key};
-    const std::size_t most = std::clamp(sample().rows.size() / 8, wanted, 10 * wanted);
-    return {sample(), data.x, folds(n_folds), 3 * wanted / 4, most, key};
+    constexpr std::size_t usual = 2000;
+    return held_out(
+        5, 3 * usual / 4,
+        validation_ ? 5 * usual : std::clamp(sample().rows.size() / 8, usual, 10 * usual));
   }
 
   /// Chooses what the recipe leaves open of a grown model's noise level and calibration.
@@ -141,6 +152,7 @@ class TableFit {
   Schema schema_;
   TrainingTable table_;
   std::optional<TrainingTargets> validation_;
+  std::vector<std::uint64_t> identities_;
 };
 
 }  // namespace detail

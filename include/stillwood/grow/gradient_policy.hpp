@@ -1,0 +1,282 @@
+// The grower's policy for boosting: a tree descends a loss, and a leaf holds a Newton step.
+//
+// A node is its histogram, and a stretch of each shard's rows. When it is divided, only the smaller
+// child's rows are summed: the other's histogram is the difference.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/core/team.hpp"
+#include "stillwood/grow/gradient_shard.hpp"
+#include "stillwood/split/histogram_search.hpp"
+
+namespace stillwood::detail {
+
+struct BoostingSettings {
+  double learning_rate = 0.1;
+  std::optional<std::size_t> max_leaves;
+  std::size_t max_depth = SIZE_MAX;
+  std::size_t min_leaf_rows = 20;
+  double ridge = 0;
+  double min_leaf_hessian = 1e-3;  ///< A leaf with less has nothing left to learn.
+  double row_share = 1;            ///< The chance of each row to be drawn for a tree.
+  BinSearchOptions search;
+};
+
+/// The threads and the memory that one tree at a time is grown with.
+struct BoostingBench {
+  BoostingBench(std::size_t threads, Monitor& watcher)
+      : team(threads), monitor(watcher), tallies(threads) {}
+
+  Team team;
+  Monitor& monitor;
+  std::vector<CellTally> tallies;  ///< One per thread.
+  std::vector<Histogram> histograms;
+};
+
+class GradientPolicy {
+ public:
+  static constexpr std::size_t none = SIZE_MAX;
+
+  struct Node {
+    std::size_t id;
+    std::size_t depth;
+    std::uint64_t key;
+    GradientPair sums;
+    std::size_t histogram;  ///< Its index on the bench; `none` if the node will not be split.
+  };
+
+  struct Choice : BinCut {
+    double priority = 0;
+  };
+
+  /// Every bench that it is given must have `n_shards` threads.
+  GradientPolicy(BoostingState& state, const BinnedTable& table, const BoostingSettings& settings,
+                 std::size_t n_shards)
+      : state_(state), table_(table), settings_(settings), search_(table, settings.search) {
+    const std::size_t n_rows = state.rows.size();
+    shards_.reserve(n_shards);
+    for (std::size_t s = 0; s < n_shards; ++s) {
+      const std::size_t first = n_rows * s / n_shards;
+      shards_.emplace_back(state, first, n_rows * (s + 1) / n_shards - first);
+    }
+  }
+
+  std::optional<std::size_t> max_leaves() const { return settings_.max_leaves; }
+
+  /// Starts a tree for score k. Those of a round come in order.
+  Node root(std::size_t k, std::uint64_t key, BoostingBench& bench) {
+    bench_ = &bench;
+    score_ = k;
+    leaves_.clear();
+    stretches_.resize(shards_.size());
+    free_.resize(bench.histograms.size());
+    std::iota(free_.rbegin(), free_.rend(), std::size_t{0});
+    for (CellTally& tally : bench.tallies) tally.reserve(table_);
+    const auto draw = [&](std::size_t s, double chance) {
+      stretch(0, s) = shards_[s].draw(derive(key, Stream::rows), chance);
+    };
+    bench.team.run([&](std::size_t s) {
+      if (k == 0 && !state_.shared.empty()) shards_[s].share();
+      shards_[s].derive(k);
+      draw(s, settings_.row_share);
+    });
+    std::size_t n_drawn = 0;
+    double most[2] = {0, 0};
+    for (std::size_t s = 0; s < shards_.size(); ++s) {
+      n_drawn += stretch(0, s).end[0];
+      most[0] = std::max(most[0], shards_[s].largest_gradient);
+      most[1] = std::max(most[1], shards_[s].largest_hessian);
+    }
+    units_ = {state_.rows.n_training(), most[0], most[1]};
+    bench.team.run([&](std::size_t s) {
+      if (n_drawn < 2) draw(s, 1);
+      shards_[s].round_off(stretch(0, s), units_);
+      tally(0, s, s);
+    });
+    Node root{0, 0, key, {}, collect(shards_.size())};
+    std::int64_t squares = 0;
+    for (const GradientShard& shard : shards_) {
+      root.sums += shard.total;
+      squares += shard.squared_gradients;
+    }
+    search_.start_tree(
+        units_.hessian,
+        std::ldexp(static_cast<double>(squares), 2 * units_.coarse_bits) / hessian_of(root));
+    return root;
+  }
+
+  bool choose(Node& node, Choice& choice) {
+    if (node.histogram == none) return false;
+    const Histogram& histogram = bench_->histograms[node.histogram];
+    const GradientNode view{histogram.gradients(),
+                            histogram.masses(),
+                            units_.count_bits,
+                            static_cast<double>(node.sums[0]),
+                            hessian_of(node),
+                            static_cast<double>(rows_of(node)),
+                            settings_.ridge * units_.hessian,
+                            settings_.min_leaf_hessian * units_.hessian,
+                            static_cast<double>(settings_.min_leaf_rows)};
+    if (can_split(node) && search_.find(histogram, view, node.sums, node.key, choice)) {
+      choice.priority = choice.gain;
+      return true;
+    }
+    free_.push_back(node.histogram);
+    return false;
+  }
+
+  std::array<Node, 2> divide(const Node& node, const Choice& choice) {
+    bench_->monitor.poll_after(rows_of(node) * table_.words().size() / 64);
+    const std::size_t first = stretches_.size() / shards_.size();
+    stretches_.resize((first + 2) * shards_.size());
+    std::array<Node, 2> children{
+        Node{first, node.depth + 1, derive(node.key, 0), choice.left, none},
+        Node{first + 1, node.depth + 1, derive(node.key, 1), node.sums - choice.left, none}};
+    const std::size_t smaller = rows_of(children[0]) <= rows_of(children[1]) ? 0 : 1;
+    const std::size_t n_leaves = (first + 3) / 2;
+    const bool goes_on = n_leaves < settings_.max_leaves.value_or(SIZE_MAX) &&
+                         (can_split(children[0]) || can_split(children[1]));
+
+    const BinnedTable::Column& column = table_.columns()[choice.column];
+    const BinnedTable::Field& field = table_.fields()[column.field];
+    const std::uint8_t* goes_left = choice.goes_left.data();
+    std::uint8_t by_cell[256];
+    if (field.columns.size() > 1) {
+      for (std::size_t cell = 0, bin = 0; cell < field.n_cells;
+           bin = bin + 1 < column.n_bins ? bin + 1 : 0) {
+        for (const std::size_t end = cell + column.place; cell < end; ++cell)
+          by_cell[cell] = goes_left[bin];
+      }
+      goes_left = by_cell;
+    }
+    const bool together = rows_of(node) * table_.words().size() >= shared_work;
+    const auto part = [&](std::size_t s) {
+      shards_[s].divide(stretch(node.id, s), table_.words()[field.word].rows.get(), field.shift,
+                        field.mask(), goes_left, stretch(first, s), stretch(first + 1, s));
+      if (goes_on) tally(first + smaller, s, together ? s : 0);
+    };
+    if (together) bench_->team.run(part);
+    for (std::size_t s = 0; !together && s < shards_.size(); ++s) part(s);
+    if (!goes_on) {
+      free_.push_back(node.histogram);
+      return children;
+    }
+    children[smaller].histogram = collect(together ? shards_.size() : 1);
+    children[1 - smaller].histogram = node.histogram;
+    bench_->histograms[node.histogram].subtract(bench_->histograms[children[smaller].histogram]);
+    return children;
+  }
+
+  void add_leaf(TreeBuilder& builder, const Node& node) {
+    const double step = settings_.learning_rate * best_step(node);
+    leaves_.push_back({node.id, step});
+    const double value =
+        std::clamp(step * state_.rows.scale().factor, -limits::target, limits::target);
+    builder.add_leaf({weight_of(node), rows_of(node)}, &value, 0);
+  }
+
+  /// Adds the finished tree to the scores.
+  void finish() {
+    bench_->team.run([&](std::size_t s) {
+      for (const Step& leaf : leaves_) shards_[s].step(stretch(leaf.id, s), score_, leaf.value);
+    });
+  }
+
+ private:
+  static constexpr std::size_t shared_work = 4096;  // Words of rows that are worth the threads.
+  /// On a logarithm's scale, Newton's step toward a rare event is far too long.
+  static constexpr double longest_log_step = 10;
+
+  struct Step {
+    std::size_t id;
+    double value;
+  };
+
+  GradientShard::Stretch& stretch(std::size_t id, std::size_t s) {
+    return stretches_[id * shards_.size() + s];
+  }
+  double hessian_of(const Node& node) const {
+    return static_cast<double>(node.sums[1] >> units_.count_bits);
+  }
+  std::size_t rows_of(const Node& node) const {
+    return static_cast<std::size_t>(node.sums[1]) & ((std::size_t{1} << units_.count_bits) - 1);
+  }
+
+  bool can_split(const Node& node) const {
+    return node.depth < settings_.max_depth && rows_of(node) / 2 >= settings_.min_leaf_rows &&
+           hessian_of(node) >= 2 * settings_.min_leaf_hessian * units_.hessian;
+  }
+
+  void tally(std::size_t id, std::size_t s, std::size_t into) {
+    bench_->tallies[into].add(table_, shards_[s].drawn(stretch(id, s)), state_.pairs.data());
+  }
+
+  /// Empties the first tallies into a free histogram.
+  std::size_t collect(std::size_t n_tallies) {
+    std::vector<CellTally>& tallies = bench_->tallies;
+    for (std::size_t t = 1; t < n_tallies; ++t) tallies[0].take(table_, tallies[t]);
+    if (free_.empty()) {
+      free_.push_back(bench_->histograms.size());
+      bench_->histograms.emplace_back();
+    }
+    const std::size_t index = free_.back();
+    free_.pop_back();
+    tallies[0].empty_into(table_, bench_->histograms[index]);
+    return index;
+  }
+
+  /// In ascending order, whatever the number of shards.
+  template <class Visit>
+  void for_each_drawn(const Node& node, Visit visit) {
+    for (std::size_t s = 0; s < shards_.size(); ++s) {
+      for (const std::uint32_t row : shards_[s].drawn(stretch(node.id, s))) visit(row);
+    }
+  }
+
+  double weight_of(const Node& node) {
+    const double* const weights = state_.rows.weights();
+    if (weights == nullptr) return static_cast<double>(rows_of(node));
+    double sum = 0;
+    for_each_drawn(node, [&](std::size_t row) { sum += weights[row]; });
+    return sum;
+  }
+
+  double best_step(const Node& node) {
+    const GradientLoss& loss = state_.rows.loss();
+    if (const std::optional<double> level = loss.quantile()) {
+      residuals_.clear();
+      for_each_drawn(node, [&](std::size_t row) {
+        // The whole hessians are the weights, and their sums have no order.
+        residuals_.push_back({state_.rows.targets()[row] - state_.scores[row],
+                              static_cast<double>(state_.pairs[row][1] >> units_.count_bits)});
+      });
+      return weighted_quantile(residuals_, *level);
+    }
+    const double step = -static_cast<double>(node.sums[0]) / units_.gradient /
+                        (hessian_of(node) / units_.hessian + settings_.ridge);
+    return loss.link() == Link::log ? std::clamp(step, -longest_log_step, longest_log_step) : step;
+  }
+
+  BoostingState& state_;
+  const BinnedTable& table_;
+  BoostingSettings settings_;
+  HistogramSearch search_;
+  std::vector<GradientShard> shards_;
+  BoostingBench* bench_ = nullptr;
+  std::size_t score_ = 0;
+  GradientUnits units_;
+  std::vector<GradientShard::Stretch> stretches_;  // By node, and then by shard.
+  std::vector<std::size_t> free_;                  // Histograms.
+  std::vector<Step> leaves_;
+  std::vector<WeightedValue> residuals_;
+};
+
+}  // namespace stillwood::detail

@@ -1,0 +1,89 @@
+// Gradient-boosted trees. Without a validation set, boosters on internal folds find the number of
+// rounds, and the model then learns from every row.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <utility>
+
+#include "stillwood/learn/table/boosting_setup.hpp"
+
+namespace stillwood::detail {
+
+inline BoostingSettings boosting_settings(const TableFit& fit, const BoostingRows& rows) {
+  const Options& options = fit.options;
+  const Amount drawn = options.max_samples.value_or(1.0);
+  const auto& leaf_rows = options.min_samples_leaf.value;
+  BoostingSettings settings;
+  settings.learning_rate = options.learning_rate.value.value_or(
+      options.n_estimators.is_auto() ? round_whole(40 * pace(rows)) / 1000 : 0.1);
+  settings.max_leaves = options.max_leaf_nodes;
+  settings.max_depth = options.max_depth.value_or(SIZE_MAX);
+  settings.min_leaf_rows = leaf_rows ? rows_in(fit.sample(), *leaf_rows) : usual_leaf_rows(rows);
+  settings.ridge = options.l2_regularization;
+  settings.min_leaf_hessian = least_hessian_under(settings.ridge);
+  settings.row_share = std::min(
+      drawn.is_fraction ? drawn.value : drawn.value / static_cast<double>(rows.n_training()), 1.0);
+  settings.search.max_columns = candidates_per_node(options.max_features, fit.data.x.columns());
+  settings.search.random_thresholds = options.splitter == SplitterKind::uniform;
+  settings.search.least_category_rows = std::min(settings.min_leaf_rows, usual_leaf_rows(rows));
+  return settings;
+}
+
+/// Nothing else is kept of the columns by row.
+inline std::shared_ptr<const BinnedTable> binned_table(TableFit& fit, const BoostingRows& rows,
+                                                       const BoostingSettings& settings) {
+  const BinnedColumns columns =
+      bin_columns(rows, fit.table().columns().profiles, fit.options.max_bins,
+                  settings.search.least_category_rows, fit.crew);
+  auto table = std::make_shared<const BinnedTable>(columns, rows.size(), fit.crew);
+  for (const auto& column : columns) column->bins = column->high_bins = std::vector<std::uint8_t>();
+  return table;
+}
+
+inline Model fit_boosted_trees(const Options& options, const Dataset& data,
+                               const FitExtras& extras) {
+  TableFit fit(options, data, extras);
+  const BoostingRows rows = boosting_rows(fit);
+  const std::size_t most_rounds = limits::trees / rows.base().size();
+  require(options.n_estimators <= most_rounds, "n_estimators must be at most ", most_rounds,
+          " for so many classes");
+  fit.monitor.expect(options.n_estimators.value.value_or(100));
+  const BoostingSettings settings = boosting_settings(fit, rows);
+  const auto table = binned_table(fit, rows, settings);
+  ModelParts model = fit.begin_model();
+  model.output.link = rows.loss().link();
+  std::size_t n_rounds = options.n_estimators.value.value_or(1);
+  const HeldOut held_out = options.n_estimators.is_auto() ? boosting_folds(fit, 1000) : HeldOut();
+  if (!held_out.trials().empty()) {
+    const std::size_t n_shards = threads_per_booster(rows, held_out.trials().size(), fit.crew);
+    std::deque<Booster> boosters;
+    for (const Trial& trial : held_out.trials())
+      boosters.emplace_back(rows, table, data.x.columns(), settings, judges_of(rows, trial),
+                            tree_key(fit.seed, boosters.size()), n_shards);
+    const StoppingRule rule{std::min<std::size_t>(most_rounds, 5000), 50};
+    n_rounds = grow_until_stopped(boosters, n_shards, rule, fit.crew,
+                                  fit.validation() != nullptr ? 1 : 0.6)
+                   .round();
+    if (fit.validation() != nullptr) model.members = {boosters[0].member(n_rounds)};
+    // All the rows bear somewhat more rounds than a part of them.
+    if (fit.validation() == nullptr) n_rounds = std::min(n_rounds + n_rounds / 8, most_rounds);
+  }
+  if (model.members.empty()) {
+    const Monitor::Stage stage(fit.monitor, 1, n_rounds);
+    BoostingBench bench(threads_for_tree(rows, fit.crew), fit.monitor);
+    Booster booster(rows, table, data.x.columns(), settings, {}, tree_key(fit.seed, 0),
+                    bench.team.size());
+    for (std::size_t round = 0; round < n_rounds; ++round, fit.monitor.advance())
+      booster.grow_round(bench);
+    model.members = {booster.member(n_rounds)};
+  }
+  model.provenance.tuned = {{"n_estimators", concat(n_rounds)},
+                            {"learning_rate", concat(settings.learning_rate)},
+                            {"min_samples_leaf", concat(settings.min_leaf_rows)}};
+  return fit.finish(std::move(model));
+}
+
+}  // namespace stillwood::detail

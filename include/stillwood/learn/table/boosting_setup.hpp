@@ -1,0 +1,76 @@
+// What the learners that boost take from a fit.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/tune/early_stopping.hpp"
+
+namespace stillwood::detail {
+
+inline void check_targets(const Options& options, const Sample& sample, const char* name) {
+  require(sample.shape.width == 1, option_text(options.learner), " takes one output; ", name,
+          " has ", sample.shape.width);
+  if (options.loss != Loss::poisson && options.loss != Loss::gamma) return;
+  for (const Row& row : sample.rows) {
+    const double y = sample.responses_of(row)[0];
+    if (y > 0 || (y == 0 && options.loss == Loss::poisson)) continue;
+    fail(name, " holds ", y, " at row ", row.index, "; with loss='", option_text(options.loss),
+         "', targets must be ", options.loss == Loss::poisson ? "at least 0" : "positive");
+  }
+}
+
+/// The fit's rows under its loss, which must suit the targets.
+inline BoostingRows boosting_rows(const TableFit& fit) {
+  const Options& options = fit.options;
+  const Sample& sample = fit.sample();
+  const Table x_val = fit.validation() == nullptr ? Table() : fit.extras.validation->x;
+  if (options.task == Task::classification)
+    return {fit.data.x, sample, x_val, fit.validation(), loss_of_classes(sample.shape.width)};
+  check_targets(options, sample, "y");
+  if (fit.validation() != nullptr) check_targets(options, *fit.validation(), "y_val");
+  const auto positive = [&](const Row& row) { return sample.responses_of(row)[0] > 0; };
+  require(options.loss != Loss::poisson ||
+              std::any_of(sample.rows.begin(), sample.rows.end(), positive),
+          "y is 0 throughout; with loss='poisson', some target must be positive");
+  return {fit.data.x, sample, x_val, fit.validation(),
+          loss_of_targets(options.loss, options.chosen_quantile())};
+}
+
+/// Every judging row is kept, as boosters learn from all the others. A large table holds out a
+/// smaller share.
+inline HeldOut boosting_folds(TableFit& fit, std::size_t wanted_rows) {
+  const std::size_t n_folds = std::clamp<std::size_t>(fit.sample().rows.size() / 20000, 5, 20);
+  return fit.held_out(n_folds, wanted_rows, SIZE_MAX);
+}
+
+/// The places of a trial's judging rows.
+inline std::vector<std::uint32_t> judges_of(const BoostingRows& rows, const Trial& trial) {
+  std::vector<std::uint32_t> places;
+  places.reserve(trial.judging.rows.size());
+  for (const Row& row : trial.judging.rows)
+    places.push_back(rows.place_of(row.index, rows.size() > rows.n_training()));
+  return places;
+}
+
+/// More rows bear more rounds, and so need longer steps for the rounds to stay few. With several
+/// scores a round has several trees, which calls for the same.
+inline double pace(const BoostingRows& rows) {
+  const auto n = static_cast<double>(rows.n_training());
+  const auto n_scores = static_cast<double>(rows.base().size());
+  return std::min(pow(std::max(n / 5000, 1.0), 0.25) * std::sqrt(std::max(n_scores / 2, 1.0)), 4.0);
+}
+
+/// A leaf whose hessians are a small part of the ridge could hardly move, and is not worth a test.
+inline double least_hessian_under(double ridge) { return std::clamp(ridge / 50, 1e-3, 0.06); }
+
+/// Ten rows a leaf, or fewer where those would leave few leaves.
+inline std::size_t usual_leaf_rows(const BoostingRows& rows) {
+  return std::clamp<std::size_t>(rows.n_training() / 40, 1, 10);
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,65 @@
+// The options of boosted trees, and of the auto forest that is made of them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "stillwood/options/descriptor.hpp"
+#include "stillwood/split/bins.hpp"
+#include "stillwood/split/gradient_losses.hpp"
+
+namespace stillwood {
+
+struct BoostingOptions {
+  Loss loss = Loss::squared_error;
+  std::optional<double> quantile;
+  Tunable<double> learning_rate;
+  double l2_regularization = 3;
+  std::size_t max_bins = detail::most_bins;
+  bool soft = true;
+
+  double chosen_quantile() const { return quantile.value_or(0.5); }
+};
+
+namespace detail {
+
+template <>
+inline Names names_of<Loss>() {
+  return {"squared_error", "absolute_error", "quantile", "poisson", "gamma"};
+}
+
+inline Range quantile_range(const BoostingOptions& o, const Purpose&) {
+  return {o.chosen_quantile() > 0 && o.chosen_quantile() < 1, "none or a number between 0 and 1"};
+}
+
+inline Range learning_rate_range(const BoostingOptions& o, const Purpose&) {
+  const double rate = o.learning_rate.value.value_or(1);
+  return {rate > 0 && rate <= 1, "auto or a number in (0, 1]"};
+}
+
+inline Range bin_count_range(const BoostingOptions& o, const Purpose&) {
+  return {o.max_bins >= 2 && o.max_bins <= most_bins, concat("a count from 2 to ", most_bins)};
+}
+
+template <>
+inline const std::vector<Descriptor<BoostingOptions>>& descriptors() {
+  using Group = BoostingOptions;
+  using namespace learners;
+  static const std::vector<Descriptor<Group>> table = {
+      choice<&Group::loss>("loss", (boosted | blended).regressing()),
+      option<&Group::quantile>("quantile", (boosted | blended).regressing(), quantile_range)
+          .only_with("loss='quantile'", [](const Group& o) { return o.loss == Loss::quantile; }),
+      option<&Group::learning_rate>("learning_rate", boosted, learning_rate_range),
+      option<&Group::l2_regularization>(
+          "l2_regularization", boosted,
+          [](const Group& o, const Purpose&) { return number_up_to(o.l2_regularization, 1e30); }),
+      option<&Group::max_bins>("max_bins", boosted, bin_count_range),
+      choice<&Group::soft>("soft", blended),
+  };
+  return table;
+}
+
+}  // namespace detail
+
+}  // namespace stillwood

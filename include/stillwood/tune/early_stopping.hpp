@@ -1,0 +1,101 @@
+// The number of boosting rounds, by held-out rows. Boosters on several folds advance together and
+// are stopped by their summed loss, which is steadier than any one fold's.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <numeric>
+#include <vector>
+
+#include "stillwood/core/parallel.hpp"
+#include "stillwood/grow/booster.hpp"
+
+namespace stillwood::detail {
+
+struct StoppingRule {
+  std::size_t most_rounds;
+  std::size_t patience;  ///< Rounds without a gain, after which none is expected.
+  /// A fall in the loss of less than this share, since the last gain, does not renew the patience.
+  double tolerance = 5e-4;
+};
+
+/// The round with the least loss so far, and whether to go on.
+class BestRound {
+ public:
+  explicit BestRound(const StoppingRule& rule) : rule_(rule) {}
+
+  void add(double loss) {
+    if (is_over()) return;
+    ++n_rounds_;
+    if (n_rounds_ == 1 || loss < least_) {
+      best_ = n_rounds_;
+      least_ = loss;
+    }
+    if (n_rounds_ == 1) first_ = loss;
+    // A loss that falls toward 0 is measured against where it began.
+    if (n_rounds_ == 1 || loss < at_gain_ - rule_.tolerance * std::max(at_gain_, first_ / 10)) {
+      last_gain_ = n_rounds_;
+      at_gain_ = loss;
+    }
+  }
+
+  bool is_over() const { return rounds_left() == 0; }
+  /// The rounds that are sure to be needed.
+  std::size_t rounds_left() const {
+    return std::min(rule_.most_rounds, last_gain_ + rule_.patience) - n_rounds_;
+  }
+  /// Counted from 1.
+  std::size_t round() const { return best_; }
+  double loss() const { return least_; }
+
+ private:
+  StoppingRule rule_;
+  std::size_t n_rounds_ = 0;
+  std::size_t best_ = 0;
+  std::size_t last_gain_ = 0;
+  double first_ = 0;
+  double least_ = 0;
+  double at_gain_ = 0;
+};
+
+/// How many threads each of so many boosters gives to a tree. Whole boosters share the threads
+/// out better, where there are enough of them.
+inline std::size_t threads_per_booster(const BoostingRows& rows, std::size_t n_boosters,
+                                       const Crew& crew) {
+  const std::size_t within = threads_for_tree(rows, crew);
+  return within >= std::min(n_boosters, crew.threads) && rows.size() >= 8192 * within ? within : 1;
+}
+
+/// Grows until the rule stops it, as a stage that takes `share` of the work that is left. The
+/// boosters have `n_shards` each.
+inline BestRound grow_until_stopped(std::deque<Booster>& boosters, std::size_t n_shards,
+                                    const StoppingRule& rule, const Crew& crew, double share) {
+  const Monitor::Stage whole(crew.monitor, share);
+  const Crew across = n_shards > 1 ? crew.alone() : crew;
+  std::deque<BoostingBench> benches;
+  while (benches.size() < std::min(across.threads, boosters.size()))
+    benches.emplace_back(n_shards, crew.monitor);
+  BestRound best(rule);
+  std::vector<double> losses;
+  while (!best.is_over()) {
+    // The end is not known, so each stint takes a part of what is left.
+    const std::size_t stint = best.rounds_left();
+    const Monitor::Stage stage(crew.monitor, 0.15, stint * boosters.size());
+    losses.resize(stint * boosters.size());
+    across.for_each(boosters.size(), [&](std::size_t b, std::size_t worker) {
+      for (std::size_t round = 0; round < stint; ++round, crew.monitor.advance()) {
+        boosters[b].grow_round(benches[worker]);
+        losses[round * boosters.size() + b] = boosters[b].held_out_loss();
+      }
+    });
+    for (std::size_t round = 0; round < stint; ++round) {
+      const double* const own = &losses[round * boosters.size()];
+      best.add(std::accumulate(own, own + boosters.size(), 0.0));
+    }
+  }
+  return best;
+}
+
+}  // namespace stillwood::detail

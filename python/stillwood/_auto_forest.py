@@ -1,0 +1,99 @@
+"""The auto forest, which blends boosted trees and a soft forest."""
+
+from typing import Any
+
+from stillwood._boosted_trees import SingleOutputRegressor
+from stillwood._parameter_docs import with_parameter_docs
+from stillwood._table_estimator import TableClassifier, TableEstimator
+from stillwood._typing import CategoricalFeatures, ClassWeight, Seed
+
+
+class AutoForest(TableEstimator):
+    _learner = "auto_forest"
+
+    members_: list[dict[str, Any]]
+    held_out_loss_: float
+
+
+@with_parameter_docs
+class AutoForestClassifier(AutoForest, TableClassifier):
+    """The recommended model for tables, with nothing to tune.
+
+    A few recipes of boosted trees and a soft forest grow on the same internal folds. They are
+    blended and calibrated by what they predict for the rows that they did not see.
+
+    {parameters}
+
+    Attributes
+    ----------
+    members_ : list of dict
+        For each recipe that was tried: ``recipe``, its name; ``size``, the trees that were kept;
+        its ``weight`` in the blend; and its own ``held_out_loss``.
+    held_out_loss_ : float
+        The blend's log loss on the held-out rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from stillwood import AutoForestClassifier
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = AutoForestClassifier(random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        soft: bool = True,
+        class_weight: ClassWeight = None,
+        categorical_features: CategoricalFeatures = "from_dtype",
+        monotonic_cst: None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())
+
+
+@with_parameter_docs
+class AutoForestRegressor(AutoForest, SingleOutputRegressor):
+    """The recommended model for tables, with nothing to tune.
+
+    A few recipes of boosted trees and a soft forest grow on the same internal folds. They are
+    blended by what they predict for the rows that they did not see.
+
+    {parameters}
+
+    Attributes
+    ----------
+    members_ : list of dict
+        For each recipe that was tried: ``recipe``, its name; ``size``, the trees that were kept;
+        its ``weight`` in the blend; and its own ``held_out_loss``.
+    held_out_loss_ : float
+        The blend's mean squared error, absolute error, pinball loss or deviance on the held-out
+        rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from stillwood import AutoForestRegressor
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> model = AutoForestRegressor(random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.35
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        loss: str = "squared_error",
+        quantile: float | None = None,
+        soft: bool = True,
+        categorical_features: CategoricalFeatures = "from_dtype",
+        monotonic_cst: None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())
