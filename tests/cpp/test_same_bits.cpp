@@ -30,7 +30,9 @@ TEST_CASE("at every level, the kernels grow the very trees that the plain search
 }
 
 TEST_CASE("ranks of 32 bits give the plain search's tree too") {
-  const Problem problem(1, 70000, 2);
+  const std::size_t n_classes = GENERATE(0, 2, 3);
+  const Problem problem(1, n_classes == 3 ? 100000 : 70000, n_classes, n_classes == 2,
+                        n_classes == 3 ? 1 : 0);
   const Options options =
       problem.options("decision_tree", {{"max_depth", "3"}, {"max_features", "3"}});
   CHECK((support::grown_bytes(options, problem.data(), false) ==

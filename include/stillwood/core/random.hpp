@@ -31,7 +31,8 @@ enum class NodeStream : std::uint8_t {
   left_child = 0,
   right_child = 1,
   threshold_bootstraps = 2,
-  feature_bootstraps = 3
+  feature_bootstraps = 3,
+  unseen_categories = 4
 };
 
 inline std::uint64_t derive(std::uint64_t key, NodeStream stream) {
@@ -62,6 +63,11 @@ inline std::uint64_t value_bits(double value) {
   return std::isnan(value) ? 1 : bit_cast<std::uint64_t>(value + 0.0);
 }
 
+/// Random bits as a number that is uniform on [0, 1). It leaves the low 11 unread.
+inline double fraction_of(std::uint64_t bits) {
+  return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
+}
+
 class Random {
  public:
   explicit Random(std::uint64_t key) : state_(key) {}
@@ -69,9 +75,7 @@ class Random {
   std::uint64_t bits() { return mix(state_ += golden_gamma); }
 
   /// Uniform on [0, 1).
-  double uniform() {
-    return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53;
-  }
+  double uniform() { return fraction_of(bits()); }
 
   /// Uniform on 0 .. bound - 1.
   std::size_t below(std::size_t bound) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +12,92 @@
 #include "stillwood/core/scratch.hpp"
 
 namespace stillwood::detail {
+
+/// Sorts unsigned items by a key that is their `key_bits` bits from `low_bit` up. They have no
+/// higher bit set.
+template <class Item>
+class RadixSorter {
+ public:
+  /// The items `item_at(0)` .. `item_at(size - 1)`, whose lower bits must ascend if equal keys are
+  /// to stay in order. Valid until the next call.
+  template <class ItemAt>
+  Item* sort(std::size_t size, int low_bit, int key_bits, ItemAt item_at) {
+    if (size < 48) {
+      Item* const items = room(first_, size);
+      for (std::size_t i = 0; i < size; ++i) items[i] = item_at(i);
+      std::sort(items, items + size);
+      return items;
+    }
+    const int widest = std::clamp(bit_width(size), 8, max_digit_bits);
+    switch ((key_bits + widest - 1) / widest) {
+      case 0:
+      case 1:
+        return radix<1>(size, low_bit, key_bits, item_at);
+      case 2:
+        return radix<2>(size, low_bit, key_bits, item_at);
+      case 3:
+        return radix<3>(size, low_bit, key_bits, item_at);
+      default:
+        return radix<4>(size, low_bit, key_bits, item_at);
+    }
+  }
+
+ private:
+  static constexpr int max_digit_bits = 11;
+
+  /// One pass of the sort, in batches for the reason that batches.hpp gives.
+  static void scatter(const Item* from, std::size_t size, int shift, std::uint32_t mask,
+                      std::uint32_t* start, Item* to) {
+    constexpr std::size_t batch = 8;
+    std::size_t i = 0;
+    for (; i + batch <= size; i += batch) {
+      std::uint32_t places[batch];
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < batch; ++k) places[k] = (from[i + k] >> shift) & mask;
+#pragma GCC unroll 8
+      for (std::uint32_t& place : places) place = start[place]++;
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < batch; ++k) to[places[k]] = from[i + k];
+    }
+    for (; i < size; ++i) to[start[(from[i] >> shift) & mask]++] = from[i];
+  }
+
+  template <int Passes, class ItemAt>
+  Item* radix(std::size_t size, int low_bit, int key_bits, ItemAt& item_at) {
+    const int digit_bits = (key_bits + Passes - 1) / Passes;
+    const std::uint32_t mask = (1U << digit_bits) - 1;
+    std::uint32_t* const starts = room(starts_, std::size_t{Passes} << max_digit_bits);
+    const auto starts_of = [&](int pass) { return starts + (pass << digit_bits); };
+    std::fill(starts, starts_of(Passes), 0U);
+    Item* from = room(first_, size);
+    Item* to = room(second_, size);
+    in_batches(size, item_at, [&](std::size_t i, Item item) {
+      from[i] = item;
+      const auto whole = static_cast<std::uint32_t>(item >> low_bit);
+#pragma GCC unroll 4
+      for (int pass = 0; pass < Passes; ++pass) {
+        ++starts_of(pass)[(whole >> (pass * digit_bits)) & mask];
+      }
+    });
+    for (int pass = 0; pass < Passes; ++pass) {
+      std::uint32_t* const start = starts_of(pass);
+      const int shift = low_bit + pass * digit_bits;
+      if (start[(from[0] >> shift) & mask] == size) continue;
+      for (std::uint32_t digit = 0, sum = 0; digit <= mask; ++digit) {
+        const std::uint32_t count = start[digit];
+        start[digit] = sum;
+        sum += count;
+      }
+      scatter(from, size, shift, mask, start, to);
+      std::swap(from, to);
+    }
+    return from;
+  }
+
+  std::vector<Item> first_;
+  std::vector<Item> second_;
+  std::vector<std::uint32_t> starts_;
+};
 
 /// Sorts positions by a 32-bit key. An item is `key << 32 | position`.
 class KeySorter {
@@ -33,24 +118,7 @@ class KeySorter {
   /// `key_bits` bits. Equal keys stay in order. Valid until the next call.
   template <class KeyAt>
   std::uint64_t* sort(std::size_t size, int key_bits, KeyAt key_at) {
-    std::uint64_t* items = room(first_, size);
-    if (size < 48) {
-      for (std::size_t i = 0; i < size; ++i) items[i] = item(key_at(i), i);
-      std::sort(items, items + size);
-      return items;
-    }
-    const int widest = std::clamp(bit_width(size), 8, max_digit_bits);
-    switch ((key_bits + widest - 1) / widest) {
-      case 0:
-      case 1:
-        return radix<1>(size, key_bits, key_at);
-      case 2:
-        return radix<2>(size, key_bits, key_at);
-      case 3:
-        return radix<3>(size, key_bits, key_at);
-      default:
-        return radix<4>(size, key_bits, key_at);
-    }
+    return sorter_.sort(size, 32, key_bits, [&](std::size_t i) { return item(key_at(i), i); });
   }
 
   /// The items in order of `value_at(position)`, a float or a double, with NaN last. Their keys
@@ -89,60 +157,9 @@ class KeySorter {
   }
 
  private:
-  static constexpr int max_digit_bits = 11;
   static constexpr std::uint32_t nan_key = 0xffffffffU;
 
-  /// One pass of the sort, in batches for the reason that batches.hpp gives.
-  static void scatter(const std::uint64_t* from, std::size_t size, int shift, std::uint32_t mask,
-                      std::uint32_t* start, std::uint64_t* to) {
-    constexpr std::size_t batch = 8;
-    std::size_t i = 0;
-    for (; i + batch <= size; i += batch) {
-      std::uint32_t places[batch];
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < batch; ++k) places[k] = (from[i + k] >> shift) & mask;
-#pragma GCC unroll 8
-      for (std::uint32_t& place : places) place = start[place]++;
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < batch; ++k) to[places[k]] = from[i + k];
-    }
-    for (; i < size; ++i) to[start[(from[i] >> shift) & mask]++] = from[i];
-  }
-
-  template <int Passes, class KeyAt>
-  std::uint64_t* radix(std::size_t size, int key_bits, KeyAt& key_at) {
-    const int digit_bits = (key_bits + Passes - 1) / Passes;
-    const std::uint32_t mask = (1U << digit_bits) - 1;
-    std::uint32_t* const starts = room(starts_, std::size_t{Passes} << max_digit_bits);
-    const auto starts_of = [&](int pass) { return starts + (pass << digit_bits); };
-    std::fill(starts, starts_of(Passes), 0U);
-    std::uint64_t* from = first_.data();
-    std::uint64_t* to = room(second_, size);
-    in_batches(size, key_at, [&](std::size_t i, std::uint32_t whole) {
-      from[i] = item(whole, i);
-#pragma GCC unroll 4
-      for (int pass = 0; pass < Passes; ++pass) {
-        ++starts_of(pass)[(whole >> (pass * digit_bits)) & mask];
-      }
-    });
-    for (int pass = 0; pass < Passes; ++pass) {
-      std::uint32_t* const start = starts_of(pass);
-      const int shift = 32 + pass * digit_bits;
-      if (start[(from[0] >> shift) & mask] == size) continue;
-      for (std::uint32_t digit = 0, sum = 0; digit <= mask; ++digit) {
-        const std::uint32_t count = start[digit];
-        start[digit] = sum;
-        sum += count;
-      }
-      scatter(from, size, shift, mask, start, to);
-      std::swap(from, to);
-    }
-    return from;
-  }
-
-  std::vector<std::uint64_t> first_;
-  std::vector<std::uint64_t> second_;
-  std::vector<std::uint32_t> starts_;
+  RadixSorter<std::uint64_t> sorter_;
 };
 
 }  // namespace stillwood::detail

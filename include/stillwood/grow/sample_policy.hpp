@@ -41,6 +41,7 @@ class SamplePolicy {
     std::size_t depth;
     std::uint64_t key;
     NodeRef step;  ///< In the guide.
+    FeatureBits constant{};
     bool pure = false;
   };
 
@@ -84,6 +85,7 @@ class SamplePolicy {
       monitor_.poll();
     }
     node_.key = node.key;
+    node_.constant = node.constant;
     if (node.depth == 0) root_exponent_ = node_.target().exponent();
     if (!(guide_ == nullptr ? splitter_.split(node_, choice) : follow_guide(node, choice)))
       return false;
@@ -95,8 +97,12 @@ class SamplePolicy {
     const std::size_t middle = node.begin + choice.n_left;
     const auto child = [&](std::size_t side, std::size_t begin, std::size_t end) {
       const NodeStream stream = side == 0 ? NodeStream::left_child : NodeStream::right_child;
-      return Node{begin, end, node.depth + 1, derive(node.key, stream),
-                  guide_ == nullptr ? 0 : guide_->steps[test_index(node.step)].child[side]};
+      return Node{begin,
+                  end,
+                  node.depth + 1,
+                  derive(node.key, stream),
+                  guide_ == nullptr ? 0 : guide_->steps[test_index(node.step)].child[side],
+                  choice.constant};
     };
     return {child(0, node.begin, middle), child(1, middle, node.end)};
   }

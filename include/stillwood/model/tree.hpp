@@ -11,6 +11,7 @@
 
 #include "stillwood/core/math.hpp"
 #include "stillwood/core/span.hpp"
+#include "stillwood/model/category_set.hpp"
 #include "stillwood/model/schema.hpp"
 
 namespace stillwood {
@@ -35,42 +36,6 @@ struct Test {
   bool sends_right(double value) const {
     return std::isnan(value) ? !missing_left : value > threshold;
   }
-};
-
-/// The categories that a test sends away from the side that missing values take.
-class CategorySet {
- public:
-  CategorySet(std::uint32_t feature, std::vector<std::uint32_t> sorted_codes)
-      : feature_(feature), codes_(std::move(sorted_codes)) {
-    is_small_ = codes_.empty() || codes_.back() < 64;
-    for (const std::uint32_t code : codes_) small_ |= code < 64 ? std::uint64_t{1} << code : 0;
-  }
-
-  std::uint32_t feature() const { return feature_; }
-  const std::vector<std::uint32_t>& codes() const { return codes_; }
-
-  /// Whether every code is below 64, so that contains_small() serves.
-  bool is_small() const { return is_small_; }
-
-  /// Without a branch.
-  bool contains_small(double code) const {
-    // Adding 2^52 leaves a whole number in the low bits. Any other value shows in the high ones.
-    const std::uint64_t bits =
-        detail::bit_cast<std::uint64_t>(code + 0x1p52) - detail::bit_cast<std::uint64_t>(0x1p52);
-    return ((small_ >> (bits & 63)) & static_cast<unsigned>(bits < 64)) != 0;
-  }
-
-  bool contains(double code) const {
-    if (!(code >= 64)) return contains_small(code);
-    return code < limits::categories &&
-           std::binary_search(codes_.begin(), codes_.end(), static_cast<std::uint32_t>(code));
-  }
-
- private:
-  std::uint64_t small_ = 0;  // The codes below 64, as bits.
-  std::uint32_t feature_;
-  bool is_small_ = true;
-  std::vector<std::uint32_t> codes_;
 };
 
 /// One term of an oblique test, whose value is the sum of weight times standardised feature.

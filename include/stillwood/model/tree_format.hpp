@@ -34,7 +34,7 @@ inline void write_test(ByteWriter& out, const Tree& tree, const Test& test) {
     out.count(tree.feature_of(test));
   }
   if (test.kind != TestKind::categorical) return out.real(test.threshold);
-  const std::vector<std::uint32_t>& codes = tree.category_sets()[test.source].codes();
+  const std::vector<std::uint32_t> codes = tree.category_sets()[test.source].codes();
   out.count(codes.size());
   for (const std::uint32_t code : codes) out.count(code);
 }

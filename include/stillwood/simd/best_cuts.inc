@@ -22,7 +22,11 @@ void gather_keys(const NodeView& node, const void* ranks, std::size_t row_stride
   std::uint32_t* const keys = cuts.keys;
   Keys low = mask;
   Keys high = {};
+  const std::size_t far = prefetch_end(node);
   for (std::size_t i = 0, size = node.size; i < size; ++i) {
+    if (i < far)
+      prefetch_four(static_cast<const Rank*>(ranks) + rows[i + rows_ahead].index * row_stride, a, b,
+                    c, d);
     const Rank* const row = opaque(static_cast<const Rank*>(ranks) + rows[i].index * row_stride);
     const Keys rank = {std::int32_t(row[a]), std::int32_t(row[b]), std::int32_t(row[c]),
                        std::int32_t(row[d])};
@@ -104,8 +108,18 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
   Quad left_sum = Quad::all(0);
   Quad here = Quad::all(0);
   const std::size_t first = node.min_side_rows - 1;
+  const std::size_t far =
+      position_mask > UINT16_MAX ? prefetch_end(node) : 0;  // Else they are near.
   for (std::size_t i = 0, end = node.size - node.min_side_rows; i < end; ++i, here = here + one) {
     const std::uint32_t* const key = cuts.keys + i * n_lanes;
+    if (i < far) {
+      const std::uint32_t* const next = key + rows_ahead * n_lanes;
+      prefetch_four(terms, next[0] & position_mask, next[1] & position_mask,
+                    next[2] & position_mask, next[3] & position_mask);
+      if constexpr (ManyClasses)
+        prefetch_four(node.slots, next[0] & position_mask, next[1] & position_mask,
+                      next[2] & position_mask, next[3] & position_mask);
+    }
     const std::size_t a = key[0] & position_mask;
     const std::size_t b = key[1] & position_mask;
     const std::size_t c = key[2] & position_mask;

@@ -51,8 +51,9 @@ struct NodeView {
 
   // By position. With classes, terms and slots may be left out if every row weighs 1.
   const Term* terms = nullptr;
-  const std::uint16_t* slots = nullptr;  ///< With classes: the sum that the row's weight goes to.
-  const double* responses = nullptr;     ///< With several responses: what it adds to each sum.
+  const std::uint16_t* slots =
+      nullptr;                        ///< With many classes: the sum that the row's weight goes to.
+  const double* responses = nullptr;  ///< With several responses: what it adds to each sum.
 
   // The rows lie in runs: one for each slot, or one in all.
   std::size_t n_runs = 0;
@@ -61,10 +62,18 @@ struct NodeView {
   std::size_t min_side_rows = 1;
   double min_side_weight = 0;
 
+  /// Whether the terms hold all that a score needs.
+  bool one_sum_suffices() const {
+    return layout == Layout::response || layout == Layout::two_classes;
+  }
+
   /// Adds the row at a position to `sums`, which has n_sums entries.
   void add(std::size_t position, double* sums) const {
     if (layout == Layout::response) {
       sums[0] += terms[position].response;
+    } else if (layout == Layout::two_classes) {
+      sums[0] += terms[position].weight - terms[position].response;
+      sums[1] += terms[position].response;
     } else if (layout == Layout::responses) {
       for (std::size_t s = 0; s < n_sums; ++s) sums[s] += responses[position * n_sums + s];
     } else {
@@ -72,6 +81,15 @@ struct NodeView {
     }
   }
 };
+
+/// How many rows ahead a loop over a large node asks for what it will read out of order.
+inline constexpr std::size_t rows_ahead = 32;
+
+/// The positions below this have a row `rows_ahead` further on that is worth asking for. There are
+/// none in a node so small that its parent has left its rows in a near cache.
+inline std::size_t prefetch_end(const NodeView& node) {
+  return node.size >= 2048 ? node.size - rows_ahead : 0;
+}
 
 /// The plain twin of the kernels' score. Of two classes, one is enough.
 inline double quadratic_gain(const NodeView& node, const double* left, double left_weight) {

@@ -26,3 +26,11 @@ STILLWOOD_INLINE Quad rows_allowed(const NodeView& node, const Quad& n_left) {
   return (Quad::all(static_cast<double>(least)) <= n_left) &
          (n_left <= Quad::all(static_cast<double>(most)));
 }
+
+template <class T, class Offset>
+STILLWOOD_INLINE void prefetch_four(const T* base, Offset a, Offset b, Offset c, Offset d) {
+  __builtin_prefetch(base + a);
+  __builtin_prefetch(base + b);
+  __builtin_prefetch(base + c);
+  __builtin_prefetch(base + d);
+}

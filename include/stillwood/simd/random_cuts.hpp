@@ -1,5 +1,5 @@
 // The inner loops of extra-trees: four candidates, each cut at a random point between its extremes
-// in the node. The plain twin is PlainCut (split/plain_cut.hpp).
+// in the node. The plain twins are PlainCut and CategorySubsets, in split/.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,6 @@
 
 #include "stillwood/core/math.hpp"
 #include "stillwood/simd/lanes.hpp"
-
-#ifdef STILLWOOD_X86
-#include <immintrin.h>
-#endif
 
 namespace stillwood::detail {
 
@@ -44,23 +40,33 @@ struct RandomCuts {
   double scores[n_lanes] = {};
 };
 
-/// For each set of four rows, given as bits, the order that brings it to the front. A row is two
-/// 32-bit halves.
-struct RowShuffles {
-  constexpr RowShuffles() {
-    for (int set = 0; set < 16; ++set) {
-      for (int row = 0; row < 4; ++row) {
-        if (((set >> row) & 1) == 0) continue;
-        halves[set][2 * sizes[set]] = 2 * row;
-        halves[set][2 * sizes[set] + 1] = 2 * row + 1;
-        ++sizes[set];
-      }
-    }
-  }
-  alignas(32) std::int32_t halves[16][8] = {};
-  std::size_t sizes[16] = {};
+/// A random subset of categories is a random cut as well, once each code is given a random value.
+/// By symmetry, every size of subset is then equally likely, and so is every subset of that size.
+///
+/// The value is a whole number that a float holds, with the code in its low bits, so that no two
+/// codes up to `gap_code` get the same. `Codes` is unsigned, or a vector of those.
+inline constexpr std::uint32_t gap_code = 31;
+
+template <class Codes>
+[[gnu::always_inline]] inline Codes scrambled(Codes code, Codes salt) {
+  Codes bits = (code + salt) * 0x7feb352dU;  // Any odd multipliers with well-mixed bits serve.
+  bits = (bits ^ (bits >> 15)) * 0x846ca68bU;
+  return ((bits >> 8) & ~gap_code) ^ code;
+}
+
+enum class GapSide : std::uint8_t { none, right, left };
+
+/// What lanes with gaps or categories need besides.
+struct MixedCuts {
+  // In.
+  std::int32_t categorical[n_lanes] = {};  ///< All bits set, or none.
+  std::uint32_t salts[n_lanes] = {};
+  bool any_gaps = false;           ///< Whether a numeric lane may have gaps.
+  double* present_sums = nullptr;  ///< Then, room for [sum][lane].
+  // Out.
+  std::uint32_t codes[n_lanes] = {};  ///< Those that occur, as bits.
+  GapSide gap_sides[n_lanes] = {};
 };
-inline constexpr RowShuffles row_shuffles;
 
 inline constexpr std::size_t max_terms = 8;
 

@@ -39,12 +39,12 @@ STILLWOOD_INLINE Quad count_many(const float* values, std::size_t& i, std::size_
   return sum;
 }
 
-/// Sums the rows that go left into `cuts.left`. Returns their weight, and counts them in `n_left`.
+/// Sums the rows that go left into `sums`. Returns their weight, and counts them in `n_left`.
 template <class T>
-STILLWOOD_INLINE Quad sum_left(const NodeView& node, const Quad& threshold, RandomCuts& cuts,
-                               Quad& n_left) {
-  const T* const values = static_cast<const T*>(cuts.values);
+STILLWOOD_INLINE Quad sum_left(const NodeView& node, const T* values, const Quad& threshold,
+                               double* sums, Quad& n_left) {
   const Term* const terms = node.terms;
+  const bool unit_weights = node.counted && node.weight == static_cast<std::int32_t>(node.size);
   const Quad none = Quad::all(0x1p52);
   Quad count = none;
   Quad weight = Quad::all(0);
@@ -56,12 +56,12 @@ STILLWOOD_INLINE Quad sum_left(const NodeView& node, const Quad& threshold, Rand
       weight = weight + (goes_left & Quad::all(terms[i].weight));
       sum = sum + (goes_left & Quad::all(terms[i].response));
     }
-    sum.store(cuts.left);
+    sum.store(sums);
   }
   for (std::size_t slot = 0, i = 0; node.layout != Layout::response && slot < node.n_sums; ++slot) {
     const std::size_t end = node.run_ends[slot];
     Quad sum = Quad::all(0);
-    if (terms == nullptr) {
+    if (unit_weights) {
       const Quad before = count;
       if (end - i >= 32) count = count + count_many(values, i, end, threshold);
       for (; i < end; ++i) count = count_set(count, Quad::load(values + i * n_lanes) <= threshold);
@@ -72,16 +72,31 @@ STILLWOOD_INLINE Quad sum_left(const NodeView& node, const Quad& threshold, Rand
       count = count_set(count, goes_left);
       sum = sum + (goes_left & Quad::all(terms[i].weight));
     }
-    sum.store(cuts.left + slot * n_lanes);
+    sum.store(sums + slot * n_lanes);
     weight = weight + sum;
   }
   n_left = count - none;
   return weight;
 }
 
-/// Cuts and scores the candidates whose values are in `cuts.values`.
+/// The scores of four left sides, whose sums are [sum][lane].
+STILLWOOD_INLINE Quad score_sides(const NodeView& node, const Quad& n_left, const Quad& weight,
+                                  const double* sums) {
+  const Sides sides(weight, Quad::all(node.weight));
+  Quad squares = Quad::all(0);
+  for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < node.n_sums; ++s) {
+    squares =
+        squares + sides.squared_excess(Quad::load(sums + s * n_lanes), Quad::all(node.totals[s]));
+  }
+  const Quad allowed =
+      rows_allowed(node, n_left) & sides.heavy_enough(Quad::all(node.min_side_weight));
+  return select(allowed, sides.gain(squares), Quad::all(no_score));
+}
+
+/// Cuts and scores the candidates whose values are in `cuts.values`, with any gaps on the right.
+/// Returns the number of rows that go left.
 template <class T>
-STILLWOOD_INLINE void cut_and_score(const NodeView& node, const Quad& low, const Quad& high,
+STILLWOOD_INLINE Quad cut_and_score(const NodeView& node, const Quad& low, const Quad& high,
                                     RandomCuts& cuts) {
   const Quad fraction = Quad::load(cuts.fractions);
   const Quad cut = low * (Quad::all(1) - fraction) + high * fraction;
@@ -89,20 +104,13 @@ STILLWOOD_INLINE void cut_and_score(const NodeView& node, const Quad& low, const
   low.store(cuts.lows);
   high.store(cuts.highs);
   threshold.store(cuts.thresholds);
-  if (node.layout == Layout::responses) return;  // The caller scores several outputs itself.
-
-  Quad n_left;
-  const Sides sides(sum_left<T>(node, threshold, cuts, n_left), Quad::all(node.weight));
-  Quad squares = Quad::all(0);
-  for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < node.n_sums; ++s) {
-    squares = squares +
-              sides.squared_excess(Quad::load(cuts.left + s * n_lanes), Quad::all(node.totals[s]));
-  }
-  const Quad allowed =
-      rows_allowed(node, n_left) & sides.heavy_enough(Quad::all(node.min_side_weight));
-  select(allowed, sides.gain(squares), Quad::all(no_score)).store(cuts.scores);
-
-  sides.left.store(cuts.left_weights);
+  Quad n_left = Quad::all(0);
+  if (node.layout == Layout::responses) return n_left;  // The caller scores several outputs itself.
+  const Quad weight =
+      sum_left(node, static_cast<const T*>(cuts.values), threshold, cuts.left, n_left);
+  weight.store(cuts.left_weights);
+  score_sides(node, n_left, weight, cuts.left).store(cuts.scores);
+  return n_left;
 }
 
 /// Four of a row's values, and their extremes over the rows so far.
@@ -132,10 +140,12 @@ struct Extremes<float> {
   Floats high = Floats{} - HUGE_VALF;
 
   STILLWOOD_INLINE void add(float a, float b, float c, float d, float* to) {
-    const Floats value = {a, b, c, d};
+    add(Floats{a, b, c, d}, to);
+  }
+  STILLWOOD_INLINE void add(Floats value, float* to) {
     std::memcpy(to, &value, sizeof value);
-    low = low < value ? low : value;
-    high = high > value ? high : value;
+    low = value < low ? value : low;
+    high = value > high ? value : high;
   }
   STILLWOOD_INLINE Quad lows() const { return quad(low[0], low[1], low[2], low[3]); }
   STILLWOOD_INLINE Quad highs() const { return quad(high[0], high[1], high[2], high[3]); }
@@ -150,11 +160,106 @@ void cut_columns(const NodeView& node, const void* table, std::ptrdiff_t row_str
   const Row* const rows = node.rows;
 
   Extremes<T> extremes;
+  const std::size_t far = prefetch_end(node);
   for (std::size_t i = 0, size = node.size; i < size; ++i) {
+    if (i < far)
+      prefetch_four(static_cast<const T*>(table) + rows[i + rows_ahead].index * row_stride, a, b, c,
+                    d);
     const T* const row = opaque(static_cast<const T*>(table) + rows[i].index * row_stride);
     extremes.add(row[a], row[b], row[c], row[d], values + i * n_lanes);
   }
   cut_and_score<T>(node, extremes.lows(), extremes.highs(), cuts);
+}
+
+/// After cut_and_score: tries the gaps on the left too, and then against all present values.
+template <class T>
+STILLWOOD_INLINE void place_gaps(const NodeView& node, const Quad& n_left, RandomCuts& cuts,
+                                 MixedCuts& mixed) {
+  double* const sums = mixed.present_sums;
+  const Quad size = Quad::all(static_cast<std::int32_t>(node.size));
+  Quad n_present;
+  const Quad present_weight =
+      sum_left(node, static_cast<const T*>(cuts.values), Quad::all(infinity), sums, n_present);
+  const Quad gaps_alone = score_sides(node, n_present, present_weight, sums);
+  for (std::size_t s = 0; s < node.n_sums; ++s) {
+    const Quad gaps = Quad::all(node.totals[s]) - Quad::load(sums + s * n_lanes);
+    (gaps + Quad::load(cuts.left + s * n_lanes)).store(sums + s * n_lanes);
+  }
+  const Quad gaps_left =
+      score_sides(node, size - n_present + n_left,
+                  Quad::all(node.weight) - present_weight + Quad::load(cuts.left_weights), sums);
+  for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+    if (n_present[lane] == size[lane] || n_present[lane] == 0) continue;
+    double& score = cuts.scores[lane];
+    const bool left = gaps_left[lane] > score;
+    score = left ? gaps_left[lane] : score;
+    const bool alone = gaps_alone[lane] > score || cuts.lows[lane] == cuts.highs[lane];
+    score = alone ? gaps_alone[lane] : score;
+    cuts.thresholds[lane] = alone ? largest : cuts.thresholds[lane];
+    mixed.gap_sides[lane] = left && !alone ? GapSide::left : GapSide::right;
+  }
+}
+
+/// Replaces the codes in categorical lanes by their random values.
+struct Scrambler {
+  using Codes = VectorOf<std::uint32_t, n_lanes>::Type;
+  using Whole = VectorOf<std::int32_t, n_lanes>::Type;
+  using Floats = VectorOf<float, n_lanes>::Type;
+
+  Whole categorical;
+  Codes salts;
+  Codes seen;
+
+  /// The values of numeric lanes give some code too, and come to no harm.
+  STILLWOOD_INLINE Whole draw(Floats given) {
+    // Adding 2^23 leaves a whole number in the low bits. NaN and negative codes come out higher.
+    const Codes whole = (Codes)(given + 0x1p23F) - bit_cast<std::uint32_t>(0x1p23F);
+    const Codes codes = whole < gap_code ? whole : gap_code;
+    seen |= (Codes{} + 1) << codes;
+    return (Whole)scrambled(codes, salts);
+  }
+
+  STILLWOOD_INLINE Floats operator()(float a, float b, float c, float d) {
+    const Floats given = {a, b, c, d};
+    const Floats drawn = __builtin_convertvector(draw(given), Floats);
+    return (Floats)((categorical & (Whole)drawn) | (~categorical & (Whole)given));
+  }
+
+  STILLWOOD_INLINE Quad operator()(double a, double b, double c, double d) {
+    const Quad given = quad(a, b, c, d);
+#if STILLWOOD_WIDTH == 2
+    const Whole drawn = draw(Floats{float(a), float(b), float(c), float(d)});
+#else
+    const Whole drawn = draw(__builtin_convertvector(given.part[0], Floats));
+#endif
+    const Quad numeric =
+        quad(categorical[0], categorical[1], categorical[2], categorical[3]) == Quad::all(0);
+    return select(numeric, given, quad(drawn[0], drawn[1], drawn[2], drawn[3]));
+  }
+};
+
+/// Tries four columns that may have gaps or hold categories.
+template <class T>
+void cut_mixed_columns(const NodeView& node, const void* table, std::ptrdiff_t row_stride,
+                       RandomCuts& cuts, MixedCuts& mixed) {
+  const auto [a, b, c, d] = cuts.columns;
+  T* const values = static_cast<T*>(cuts.values);
+  const Row* const rows = node.rows;
+  const auto [first, second, third, fourth] = mixed.categorical;
+  const std::uint32_t* const salts = mixed.salts;
+  Scrambler scramble{{first, second, third, fourth}, {salts[0], salts[1], salts[2], salts[3]}, {}};
+  Extremes<T> extremes;
+  const std::size_t far = prefetch_end(node);
+  for (std::size_t i = 0, size = node.size; i < size; ++i) {
+    if (i < far)
+      prefetch_four(static_cast<const T*>(table) + rows[i + rows_ahead].index * row_stride, a, b, c,
+                    d);
+    const T* const row = opaque(static_cast<const T*>(table) + rows[i].index * row_stride);
+    extremes.add(scramble(row[a], row[b], row[c], row[d]), values + i * n_lanes);
+  }
+  std::memcpy(mixed.codes, &scramble.seen, sizeof mixed.codes);
+  const Quad n_left = cut_and_score<T>(node, extremes.lows(), extremes.highs(), cuts);
+  if (mixed.any_gaps) place_gaps<T>(node, n_left, cuts, mixed);
 }
 
 /// Tries four combinations of the columns of a row-major table. Their values are doubles.
@@ -172,49 +277,4 @@ inline void cut_combinations(const NodeView& node, const float* table, std::size
     extremes.add(value, values + i * n_lanes);
   }
   cut_and_score<double>(node, extremes.lows(), extremes.highs(), cuts);
-}
-
-/// Moves the rows whose value is at most `threshold` to the front, keeping the order within each
-/// side, and counts them. `lane` points at the first row's value; `spare` has room for the node.
-template <class T>
-std::size_t partition_lane(const NodeView& node, const void* lane, double threshold, Row* spare) {
-  const T* const values = static_cast<const T*>(lane);
-  Row* const rows = node.rows;
-  const std::size_t size = node.size;
-  std::size_t n_left = 0;
-  std::size_t i = 0;
-#if STILLWOOD_WIDTH >= 4
-  for (; i + 8 <= size; i += 8) {
-    __m256i fours[2];
-    int sets[2];
-#pragma GCC unroll 2
-    for (std::size_t k = 0; k < 2; ++k) {
-      const T* const at = values + (i + 4 * k) * n_lanes;
-      const Quad left =
-          quad(at[0], at[n_lanes], at[2 * n_lanes], at[3 * n_lanes]) <= Quad::all(threshold);
-      sets[k] = _mm256_movemask_pd(left.part[0]);
-      std::memcpy(&fours[k], rows + i + 4 * k, sizeof fours[k]);
-    }
-#pragma GCC unroll 2
-    for (std::size_t k = 0; k < 2; ++k) {
-      Row* const targets[] = {rows + n_left, spare + (i + 4 * k - n_left)};
-#pragma GCC unroll 2
-      for (int side = 0; side < 2; ++side) {
-        __m256i order;
-        std::memcpy(&order, row_shuffles.halves[sets[k] ^ (15 * side)], sizeof order);
-        const __m256i packed = _mm256_permutevar8x32_epi32(fours[k], order);
-        std::memcpy(targets[side], &packed, sizeof packed);
-      }
-      n_left += row_shuffles.sizes[sets[k]];
-    }
-  }
-#endif
-  for (; i < size; ++i) {
-    const Row row = rows[i];
-    std::memcpy(rows + n_left, &row, sizeof row);
-    std::memcpy(spare + (i - n_left), &row, sizeof row);
-    n_left += values[i * n_lanes] <= threshold;
-  }
-  std::memcpy(rows + n_left, spare, (size - n_left) * sizeof(Row));
-  return n_left;
 }

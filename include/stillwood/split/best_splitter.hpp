@@ -52,7 +52,7 @@ class BestSplitter final : public Splitter {
       monitor_.poll();
       if (!bootstrap_.draw(node, random)) continue;
       offer_drawn(bootstrap_.node());
-      if (chooser_.has_leader()) chosen.push_back(chooser_.leading_feature());
+      if (chooser_.has_leader()) chosen.push_back(chooser_.leading_draw().feature);
     }
     return most_frequent(chosen);
   }

@@ -39,28 +39,27 @@ class BestThresholds final : public Generator {
     if (!use_kernels_) search_.start(node);
   }
 
-  bool add(const OpenNode& node, std::size_t feature, Random& /*random*/, Chooser& chooser) {
-    const auto queue = [&](bool gaps_first) {
-      lanes_.add(feature, gaps_first);
-      return lanes_.full() && flush(node, chooser);
+  ColumnReader reader() const { return {columns_, &ranks_}; }
+  static bool takes(const ColumnProfile& profile) { return !profile.categorical; }
+  static bool needs_terms(const ColumnProfile& /*profile*/) { return true; }
+
+  void offer(const OpenNode& node, Span<const Draw> draws, Chooser& chooser) {
+    const auto queue = [&](const Draw& draw, bool gaps_first) {
+      draws_[lanes_.size()] = &draw;
+      lanes_.add(draw.feature, gaps_first);
+      if (lanes_.full()) offer_lanes(node, chooser);
     };
-    const bool varied = columns_.profiles[feature].has_gaps && queue(false);
-    return queue(true) || varied;
-  }
-
-  bool flush(const OpenNode& node, Chooser& chooser) {
-    const bool varied = lanes_.size() > 0 && lanes_.gather(node);
-    if (varied) use_kernels_ ? offer_by_kernels(node, chooser) : offer_curves(node, chooser);
-    lanes_.clear();
-    return varied;
-  }
-
-  void apply(const OpenNode& node, Partition& partition, Split& split) override {
-    const std::size_t feature = kept_.feature;
-    if (use_kernels_ && options_.threshold == ThresholdRule::best) {
-      return ranks_.visit(
-          [&](const auto* matrix) { cut_by_rank(node, matrix + feature, partition, split); });
+    for (const Draw& draw : draws) {
+      if (columns_.profiles[draw.feature].has_gaps) queue(draw, false);
+      queue(draw, true);
     }
+    if (lanes_.size() > 0) offer_lanes(node, chooser);
+  }
+
+  void apply(const OpenNode& node, const Draw& draw, Partition& partition, Split& split) override {
+    const std::size_t feature = draw.feature;
+    if (use_kernels_ && options_.threshold == ThresholdRule::best)
+      return cut_by_rank(node, partition, split);
     if (use_kernels_) trace_kept(node);
     const double threshold = search_.threshold(
         [&](std::size_t i) { return columns_.table(node.rows[i].index, feature); });
@@ -69,15 +68,24 @@ class BestThresholds final : public Generator {
   }
 
  private:
+  void offer_lanes(const OpenNode& node, Chooser& chooser) {
+    const bool varied = lanes_.gather(node);
+    if (varied) use_kernels_ ? offer_by_kernels(node, chooser) : offer_curves(node, chooser);
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
+      chooser.note(*draws_[lane], lanes_.varies(lane));
+    lanes_.clear();
+  }
+
   void offer_by_kernels(const OpenNode& node, Chooser& chooser) {
     lanes_.search(node);
     std::size_t best = 0;
     for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
       best = lanes_.score(lane) > lanes_.score(best) ? lane : best;
     }
-    if (!chooser.offer(lanes_.score(best), *this, lanes_[best].feature)) return;
+    if (!chooser.offer(lanes_.score(best), *this, *draws_[best])) return;
     kept_ = lanes_[best];
     kept_cut_ = lanes_.cut(node, best);
+    kept_gaps_ = lanes_.has_gaps(best);
   }
 
   void offer_curves(const OpenNode& node, Chooser& chooser) {
@@ -85,7 +93,7 @@ class BestThresholds final : public Generator {
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       if (!lanes_.varies(lane)) continue;
       const double score = search_.offer(lanes_.order(lane));
-      if (chooser.offer(score, *this, lanes_[lane].feature)) kept_ = lanes_[lane];
+      if (chooser.offer(score, *this, *draws_[lane])) kept_ = lanes_[lane];
     }
   }
 
@@ -97,39 +105,26 @@ class BestThresholds final : public Generator {
     search_.offer(lanes_.order(0));
   }
 
-  /// Partitions by key, and finds on the way the two rows that the threshold lies between.
-  template <class Rank>
-  void cut_by_rank(const OpenNode& node, const Rank* column, Partition& partition, Split& split) {
-    const Lane lane = kept_;
-    const std::uint32_t cut = kept_cut_;
-    const std::size_t stride = ranks_.row_stride();
-    // With the key counted from just above the cut, and wrapping round, those are the extremes.
-    std::uint64_t above = UINT64_MAX;
-    std::uint64_t below = 0;
-    std::uint32_t least_rank = UINT32_MAX;
-    split.n_left = partition.by(node, [&](const Row& row, std::size_t) {
-      const std::uint32_t rank = column[row.index * stride];
-      const std::uint32_t key = lane.key(rank);
-      const std::uint64_t item = KeySorter::item(key - cut - 1, row.index);
-      above = std::min(above, item);
-      below = std::max(below, item);
-      least_rank = std::min(least_rank, rank);
-      return key <= cut;
-    });
-    const double low = columns_.table(KeySorter::position(below), lane.feature);
-    const double high = columns_.table(KeySorter::position(above), lane.feature);
-    split.set_numeric(lane.feature, std::isnan(high) ? largest : midpoint(low, high),
-                      least_rank == 0 ? std::optional(lane.gaps_first) : std::nullopt);
+  void cut_by_rank(const OpenNode& node, Partition& partition, Split& split) {
+    const KeyCut cut = lanes_.partition(node, kept_, kept_cut_, partition.spare(node.size));
+    const double low = columns_.table(cut.row_below, kept_.feature);
+    const double high = columns_.table(cut.row_above, kept_.feature);
+    split.n_left = cut.n_left;
+    split.set_numeric(kept_.feature, std::isnan(high) ? largest : midpoint(low, high),
+                      kept_gaps_ ? std::optional(kept_.gaps_first) : std::nullopt);
   }
 
   const Columns& columns_;
   SplitOptions options_;
   const Ranks& ranks_;
   RankLanes lanes_;
+  const Draw* draws_[n_lanes] = {};  // By lane.
   ThresholdSearch search_;
   bool use_kernels_ = false;
   Lane kept_;
-  std::uint32_t kept_cut_ = 0;  // The highest key that goes left, if the kernels found it.
+  // If the kernels found it.
+  std::uint32_t kept_cut_ = 0;  // The highest key that goes left.
+  bool kept_gaps_ = false;
 };
 
 }  // namespace stillwood::detail

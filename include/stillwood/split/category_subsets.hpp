@@ -1,7 +1,8 @@
-// Tests on subsets of categories. Missing values are one more category.
+// The generator of tests on subsets of categories, for any number of them and any score. Missing
+// values are one more category. It is the plain twin of the kernels for few categories.
 //
-// A feature with many categories can fit any node by chance, so it is held to more: its categories
-// of one row are pooled, if most rows are such; it takes part only where the groups differ by more
+// A feature with many categories can fit any node by chance, so it is guarded: its categories of
+// one row are pooled, if most rows are such; it takes part only where the groups differ by more
 // than chance explains; its means are shrunk before they are ordered; and its score loses the share
 // due to chance.
 #pragma once
@@ -10,9 +11,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/random.hpp"
+#include "stillwood/simd/group_cuts.hpp"
+#include "stillwood/simd/random_cuts.hpp"
+#include "stillwood/split/category_rule.hpp"
 #include "stillwood/split/category_tally.hpp"
 #include "stillwood/split/chooser.hpp"
 
@@ -22,137 +27,160 @@ enum class SubsetChoice : std::uint8_t { best, random };
 
 class CategorySubsets final : public Generator {
  public:
-  static constexpr std::size_t many_categories = 32;
+  CategorySubsets(const ColumnReader& reader, const SplitOptions& /*options*/, SubsetChoice choice)
+      : reader_(reader), choice_(choice) {}
 
-  CategorySubsets(const Columns& columns, SubsetChoice choice)
-      : columns_(columns), choice_(choice) {}
+  /// Does the next three steps. Returns false if the feature cannot split the node.
+  bool offer(const OpenNode& node, const Draw& draw, Chooser& chooser) {
+    const bool splits = tally(node, draw.feature);
+    // A guarded feature that shows nothing here may yet do so further down.
+    if (splits || !guarded_) chooser.note(draw, splits);
+    if (!splits) return false;
+    if (chooser.offer(choose(node, draw, chooser.scorer()), *this, draw)) keep();
+    return true;
+  }
 
   /// Sums the node by category. Returns false if the feature cannot split it.
   bool tally(const OpenNode& node, std::size_t feature) {
-    feature_ = feature;
-    guarded_ = columns_.profiles[feature].n_categories > many_categories;
-    tally_.count(node, columns_, feature, guarded_);
+    guarded_ = reader_.columns.profiles[feature].guarded();
+    if (guarded_ && node.size < least_evidence) return false;
+    CategoryTally& tally = tried().tally;
+    tally.count(node, reader_, feature);
     trusted_share_ = 1;
-    if (tally_.size() < 2) return false;
+    prior_weight_ = 0;
+    if (tally.size() < 2) return false;
     if (!guarded_) return true;
-    const auto [between, by_chance, total] = tally_.evidence(node);
+    const auto [between, by_chance, total] = tally.evidence(node);
     // By chance, the share of the sum of squares between the groups has a beta distribution.
     const auto n = static_cast<double>(node.size);
     const double within = std::max(0.0, 1 - by_chance / total) * (n - 1) / (n + 1);
-    const double deviation = std::sqrt(2 * within / static_cast<double>(tally_.size() - 1));
+    const double deviation = std::sqrt(2 * within / static_cast<double>(tally.size() - 1));
     if (!(within > 1e-9 && between > by_chance * (1 + 3 * deviation))) return false;
     trusted_share_ = 1 - by_chance / between;
-    tally_.sort_by_mean(node, total / (between - by_chance));  // The empirical Bayes prior.
+    prior_weight_ = total / (between - by_chance);  // The empirical Bayes prior.
     return true;
   }
 
   /// After tally(): chooses a subset, and returns its score or no_score.
-  double choose(const OpenNode& node, Scorer& scorer, Random& random) {
-    return choice_ == SubsetChoice::best ? choose_best(node, scorer)
-                                         : choose_random(node, scorer, random);
+  double choose(const OpenNode& node, const Draw& draw, Scorer& scorer) {
+    Subset& subset = tried();
+    const std::size_t size = subset.tally.size();
+    subset.goes_left.assign(size, 0);
+    if (choice_ == SubsetChoice::random) {
+      guarded_ ? take_prefix(subset.tally.sort_by_mean(node, prior_weight_),
+                             1 + Random(draw.bits).below(size - 1))
+               : cut_scrambled(draw);
+    } else if (!guarded_ && !prefixes_suffice(node) && size <= few_groups) {
+      try_all(node, scorer);
+    } else {
+      try_prefixes(node, scorer);
+    }
+    left_.clear(node);
+    for (std::size_t g = 0; g < size; ++g) {
+      if (subset.goes_left[g] != 0) subset.tally.add_to(left_, g);
+    }
+    subset.left_weight = left_.weight;
+    const double score = scorer(left_);
+    return score > 0 ? score * trusted_share_ : score;
   }
 
-  bool guarded() const { return guarded_; }
-  /// The sums of a subset that was chosen at random.
+  /// The sums of the chosen subset.
   const Side& left() const { return left_; }
 
-  /// Remembers the chosen subset. Categories that the node lacks go with the missing values.
-  void keep(const OpenNode& node) {
-    Rule& rule = kept_;
-    double left_weight = 0;
-    rule.missing_left.reset();
-    for (std::size_t g = 0; g < tally_.size(); ++g) {
-      if (goes_left_[g]) left_weight += tally_[g].weight;
-      if (tally_[g].code == CategoryTally::missing) rule.missing_left = goes_left_[g];
-    }
-    const bool missing_left = rule.missing_left.value_or(2 * left_weight > node.weight);
-    rule.missing_left = missing_left;
-    rule.kind = TestKind::categorical;
-    rule.feature = static_cast<std::uint32_t>(feature_);
-    rule.threshold = 0;
-    auto& codes = rule.categories;
-    codes.clear();
-    for (std::size_t g = 0; g < tally_.size(); ++g) {
-      if (goes_left_[g] == missing_left) continue;
-      if (tally_[g].code == CategoryTally::pool) {
-        codes.insert(codes.end(), tally_.pooled().begin(), tally_.pooled().end());
-      } else {
-        codes.push_back(tally_[g].code);
-      }
-    }
-    std::sort(codes.begin(), codes.end());
-  }
+  /// Remembers the chosen subset.
+  void keep() { kept_ = 1 - kept_; }
 
-  void apply(const OpenNode& node, Partition& partition, Split& split) override {
-    split.rule = kept_;
-    partition.by_column(node, split, columns_.table);
+  void apply(const OpenNode& node, const Draw& draw, Partition& partition, Split& split) override {
+    const Subset& subset = subsets_[kept_];
+    const ColumnProfile& profile = reader_.columns.profiles[draw.feature];
+    const auto goes_left = [&](std::uint32_t code) {
+      return subset.goes_left[subset.tally.group_of(code)] != 0;
+    };
+    const Span<const std::uint32_t> present = subset.tally.present();
+    const bool missing_left = present[present.size() - 1] == profile.n_codes
+                                  ? goes_left(profile.n_codes)
+                                  : left_is_heavier(node, subset.left_weight);
+    split.set_categorical(draw.feature, missing_left);
+    for (const std::uint32_t code : present) {
+      if (goes_left(code) != missing_left) split.rule.categories.push_back(code);
+    }
+    split.n_left = partition.by(
+        node, [&](const Row&, std::size_t i) { return goes_left(subset.tally.code_at(i)); });
   }
 
  private:
-  static constexpr std::size_t few_groups = 6;
+  /// With fewer rows of equal weight, not even a perfect split is three deviations above chance.
+  static constexpr std::size_t least_evidence = 6;
 
-  /// The score of the best subset, or no_score.
-  double choose_best(const OpenNode& node, Scorer& scorer) {
-    // Try all subsets where an order may miss the best one, and they are few.
-    const bool ordered = (node.layout == Layout::two_classes || node.layout == Layout::response) &&
-                         node.min_side_rows == 1 && node.min_side_weight == 0;
-    if (!guarded_ && !ordered && tally_.size() <= few_groups) return try_all(node, scorer);
-    if (!guarded_) tally_.sort_by_mean(node, 0);
+  struct Subset {
+    CategoryTally tally;
+    std::vector<std::uint8_t> goes_left;  // By group.
+    double left_weight = 0;
+  };
+
+  Subset& tried() { return subsets_[1 - kept_]; }
+
+  void take_prefix(const std::uint64_t* order, std::size_t size) {
+    for (std::size_t i = 0; i < size; ++i) tried().goes_left[KeySorter::position(order[i])] = 1;
+  }
+
+  void try_prefixes(const OpenNode& node, Scorer& scorer) {
+    CategoryTally& tally = tried().tally;
+    const std::uint64_t* const order = tally.sort_by_mean(node, prior_weight_);
     double best = no_score;
     std::size_t best_size = 0;
     left_.clear(node);
-    for (std::size_t size = 1; size < tally_.size(); ++size) {
-      left_.add(tally_[size - 1]);
+    for (std::size_t size = 1; size < tally.size(); ++size) {
+      tally.add_to(left_, KeySorter::position(order[size - 1]));
       const double score = scorer(left_);
-      if (score > best) best_size = size;
+      best_size = score > best ? size : best_size;
       best = std::max(best, score);
     }
-    choose_first(best_size);
-    return discounted(best);
+    take_prefix(order, best_size);
   }
 
-  /// The score of a random subset, or no_score.
-  double choose_random(const OpenNode& node, Scorer& scorer, Random& random) {
-    if (!guarded_) tally_.shuffle(random);
-    const std::size_t size = 1 + random.below(tally_.size() - 1);
-    choose_first(size);
-    left_.clear(node);
-    for (std::size_t g = 0; g < size; ++g) left_.add(tally_[g]);
-    return discounted(scorer(left_));
-  }
-
-  double discounted(double score) const { return score > 0 ? score * trusted_share_ : score; }
-
-  void choose_first(std::size_t size) {
-    goes_left_.assign(tally_.size(), false);
-    std::fill_n(goes_left_.begin(), size, true);
-  }
-
-  double try_all(const OpenNode& node, Scorer& scorer) {
+  void try_all(const OpenNode& node, Scorer& scorer) {
+    const CategoryTally& tally = tried().tally;
     double best = no_score;
-    goes_left_.resize(tally_.size());
-    for (unsigned subset = 1; subset < 1U << (tally_.size() - 1); ++subset) {
-      const auto holds = [subset](std::size_t g) { return ((subset >> g) & 1) != 0; };
+    unsigned best_set = 0;
+    for (unsigned set = 1; set < 1U << (tally.size() - 1); ++set) {
       left_.clear(node);
-      for (std::size_t g = 0; g < tally_.size(); ++g) {
-        if (holds(g)) left_.add(tally_[g]);
+      for (std::size_t g = 0; g < tally.size(); ++g) {
+        if (((set >> g) & 1) != 0) tally.add_to(left_, g);
       }
       const double score = scorer(left_);
-      for (std::size_t g = 0; score > best && g < tally_.size(); ++g) goes_left_[g] = holds(g);
+      best_set = score > best ? set : best_set;
       best = std::max(best, score);
     }
-    return best;
+    for (std::size_t g = 0; g < tally.size(); ++g) tried().goes_left[g] = (best_set >> g) & 1;
   }
 
-  const Columns& columns_;
+  /// See `scrambled`. Without a pool, each code is a group.
+  void cut_scrambled(const Draw& draw) {
+    const std::uint32_t gap = reader_.columns.profiles[draw.feature].n_codes;
+    const Span<const std::uint32_t> present = tried().tally.present();
+    const auto value_of = [&, salt = draw.salt()](std::uint32_t code) -> double {
+      return scrambled(code == gap ? gap_code : code + (code >= gap_code ? 1 : 0), salt);
+    };
+    double low = infinity;
+    double high = -infinity;
+    for (const std::uint32_t code : present) {
+      low = std::min(low, value_of(code));
+      high = std::max(high, value_of(code));
+    }
+    const double threshold = cut_between(low, high, draw.fraction());
+    for (std::size_t g = 0; g < present.size(); ++g)
+      tried().goes_left[g] = value_of(present[g]) <= threshold;
+  }
+
+  ColumnReader reader_;
   SubsetChoice choice_;
-  CategoryTally tally_;
-  std::size_t feature_ = 0;
+  Subset subsets_[2];  // The one that is kept, and the one being tried.
+  std::size_t kept_ = 0;
   bool guarded_ = false;
   double trusted_share_ = 1;
+  double prior_weight_ = 0;
   Side left_;
-  std::vector<bool> goes_left_;
-  Rule kept_;
 };
 
 }  // namespace stillwood::detail

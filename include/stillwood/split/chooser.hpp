@@ -4,8 +4,7 @@
 // remembers its candidate whenever that takes the lead, and writes the rule out if it wins.
 #pragma once
 
-#include <cstddef>
-
+#include "stillwood/split/columns.hpp"
 #include "stillwood/split/node.hpp"
 #include "stillwood/split/partition.hpp"
 #include "stillwood/split/splitter.hpp"
@@ -19,8 +18,10 @@ class Generator {
   Generator& operator=(const Generator&) = delete;
   virtual ~Generator() = default;
 
-  /// Fills in the split for the last of its candidates that led, by way of `partition`.
-  virtual void apply(const OpenNode& node, Partition& partition, Split& split) = 0;
+  /// Fills in the split for the last of its candidates that led, which came of `draw`, by way of
+  /// `partition`.
+  virtual void apply(const OpenNode& node, const Draw& draw, Partition& partition,
+                     Split& split) = 0;
 };
 
 class Chooser {
@@ -32,26 +33,38 @@ class Chooser {
     scorer_.bind(node);
     best_ = no_score;
     leader_ = nullptr;
+    draw_.turn = 0;
+    varied_ = false;
+    constant_ = node.constant;
   }
 
   Scorer& scorer() { return scorer_; }
 
-  /// Returns whether the candidate takes the lead. The first of equal scores keeps it, so a random
-  /// order of offers breaks ties at random.
-  bool offer(double score, Generator& generator, std::size_t feature) {
-    if (score <= best_) return false;
+  /// Returns whether the candidate takes the lead. Among equal scores the first drawn wins, so ties
+  /// are broken at random, and the order of the offers does not matter.
+  bool offer(double score, Generator& generator, const Draw& draw) {
+    if (!((score > best_) | ((score == best_) & (draw.turn < draw_.turn)))) return false;
     best_ = score;
     leader_ = &generator;
-    feature_ = feature;
+    draw_ = draw;
     return true;
   }
 
+  /// Takes note of what a generator has seen of a feature in the node.
+  void note(const Draw& draw, bool varies) {
+    varied_ |= varies;
+    constant_.add_if(!varies, draw.feature);
+  }
+
+  /// Whether any feature has been seen to vary.
+  bool varied() const { return varied_; }
   bool has_leader() const { return leader_ != nullptr; }
-  std::size_t leading_feature() const { return feature_; }
+  const Draw& leading_draw() const { return draw_; }
 
   /// Splits the node by the best candidate. Returns false if there was none.
   bool finish(const OpenNode& node, Split& split) {
-    if (has_leader()) leader_->apply(node, partition_, split);
+    split.constant = constant_;
+    if (has_leader()) leader_->apply(node, draw_, partition_, split);
     return has_leader();
   }
 
@@ -60,7 +73,9 @@ class Chooser {
   Partition partition_;
   double best_ = no_score;
   Generator* leader_ = nullptr;
-  std::size_t feature_ = 0;
+  Draw draw_;
+  bool varied_ = false;
+  FeatureBits constant_;
 };
 
 }  // namespace stillwood::detail

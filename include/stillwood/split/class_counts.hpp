@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "stillwood/core/random.hpp"
@@ -29,11 +30,8 @@ class ClassCounts final : public Target {
   bool open(NodeView& node, const RowData& /*data*/, const WholeWeights& weights,
             bool with_terms) override {
     if (node.rows[0].label == node.rows[node.size - 1].label) return false;
-    if (with_terms) {
-      weights.counted() ? weigh<true>(node, weights) : weigh<false>(node, weights);
-    } else {
-      count(node);
-    }
+    find_runs(node);
+    if (with_terms) weights.counted() ? weigh<true>(node, weights) : weigh<false>(node, weights);
     node.layout = node.n_sums == 2 ? Layout::two_classes : Layout::classes;
     node.totals = totals_.data();
     node.n_runs = node.n_sums;
@@ -110,8 +108,8 @@ class ClassCounts final : public Target {
   }
 
  private:
-  /// For rows that all weigh 1: finds where each class ends by bisection.
-  void count(NodeView& node) {
+  /// Finds where each class ends, by bisection, and weighs every row as 1.
+  void find_runs(NodeView& node) {
     const Row* const rows = node.rows;
     const std::uint16_t last = rows[node.size - 1].label;
     std::size_t slot = 0;
@@ -138,31 +136,25 @@ class ClassCounts final : public Target {
   void weigh(NodeView& node, const WholeWeights& weights) {
     const Row* const rows = node.rows;
     Term* const terms = room(terms_, node.size);
-    std::uint16_t* const slots = room(slots_, node.size);
-    std::uint32_t* const ends = run_ends_.data();
-    double* const sums = totals_.data();
-    const std::uint16_t last = rows[node.size - 1].label;
-    std::uint16_t label = rows[0].label;
-    std::size_t slot = 0;
-    double sum = 0;
-    for (std::size_t i = 0, size = node.size; i < size; ++i) {
-      const Row row = rows[i];
-      slot += row.label != label;
-      label = row.label;
-      const double weight = weights.of<Counted>(row);
-      terms[i] = {weight, weight * static_cast<int>(label == last)};
-      slots[i] = static_cast<std::uint16_t>(slot);
-      sums[slot] = sum += weight;
-      ends[slot] = static_cast<std::uint32_t>(i + 1);
-    }
-    node.n_sums = slot + 1;
-    for (std::size_t s = node.n_sums; s-- > 0;) {
-      labels_[s] = rows[ends[s] - 1].label;
-      sums[s] -= s > 0 ? sums[s - 1] : 0;
+    std::uint16_t* const slots = node.n_sums > 2 ? room(slots_, node.size) : nullptr;
+    node.weight = 0;
+    for (std::size_t slot = 0, i = 0; slot < node.n_sums; ++slot) {
+      const double is_last = slot + 1 == node.n_sums ? 1 : 0;
+      std::conditional_t<Counted, std::int64_t, double> sum = 0;
+      for (const std::size_t end = run_ends_[slot]; i < end; ++i) {
+        const double weight = weights.of<Counted>(rows[i]);
+        terms[i] = {weight, weight * is_last};
+        if (slots != nullptr) slots[i] = static_cast<std::uint16_t>(slot);
+        if constexpr (Counted) {
+          sum += rows[i].count;
+        } else {
+          sum += weight;
+        }
+      }
+      node.weight += totals_[slot] = static_cast<double>(sum);
     }
     node.terms = terms;
     node.slots = slots;
-    node.weight = sum;
   }
 
   // By slot.

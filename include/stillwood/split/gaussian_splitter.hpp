@@ -21,7 +21,7 @@ class GaussianSplitter final : public Splitter {
         monitor_(monitor),
         draws_(columns.table.columns()),
         cuts_(columns.table),
-        subsets_(columns, SubsetChoice::random),
+        subsets_({columns}, options, SubsetChoice::random),
         chooser_(options.criterion),
         uniform_(columns, options, monitor) {}
 
@@ -63,22 +63,24 @@ class GaussianSplitter final : public Splitter {
 
   Outcome offer(const OpenNode& node, std::size_t feature, Random& random) {
     if (columns_.profiles[feature].constant) return Outcome::constant;
+    Draw draw{static_cast<std::uint32_t>(feature)};
     bool passed = false;
     // A test that passes the filter beats every score.
     const auto leads = [&](double score, auto& generator) {
       if (score == no_score) return false;
       const Side& left = generator.left();
       passed = filter_->of(node, left.sums.data(), left.weight) / filter_->unit(node) >= min_score_;
-      return chooser_.offer(passed ? infinity : score, generator, feature);
+      return chooser_.offer(passed ? infinity : score, generator, draw);
     };
     if (columns_.profiles[feature].categorical) {
       if (!subsets_.tally(node, feature)) return Outcome::constant;
-      if (leads(subsets_.choose(node, chooser_.scorer(), random), subsets_)) subsets_.keep(node);
+      draw.bits = random.bits();
+      if (leads(subsets_.choose(node, draw, chooser_.scorer()), subsets_)) subsets_.keep();
     } else {
-      const auto draw = [&](const double* values, double low, double high) {
+      const auto threshold = [&](const double* values, double low, double high) {
         return draw_threshold(node, values, std::max(-low, high), random);
       };
-      if (leads(cuts_.cut(node, feature, chooser_.scorer(), draw), cuts_)) cuts_.keep();
+      if (leads(cuts_.cut(node, feature, chooser_.scorer(), threshold), cuts_)) cuts_.keep();
       if (!cuts_.varies()) return Outcome::constant;
     }
     return passed ? Outcome::passed : Outcome::varied;

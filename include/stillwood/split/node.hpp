@@ -22,9 +22,24 @@ struct SideLimits {
   double weight = 0;
 };
 
+/// Some of the first 64 features. It never holds a later one.
+class FeatureBits {
+ public:
+  void add_if(bool condition, std::size_t feature) {
+    bits_ |= std::uint64_t{condition && feature < 64} << (feature % 64);
+  }
+  bool holds(std::size_t feature) const {
+    return ((bits_ >> (feature % 64)) & std::uint64_t{feature < 64}) != 0;
+  }
+
+ private:
+  std::uint64_t bits_ = 0;
+};
+
 class OpenNode : public NodeView {
  public:
   std::uint64_t key = 0;  ///< Seeds the node's random draws.
+  FeatureBits constant;   ///< Features that were found constant above it, and so need no search.
 
   explicit OpenNode(std::unique_ptr<Target> target) : target_(std::move(target)) {}
 

@@ -10,7 +10,7 @@
 #include "stillwood/model/schema.hpp"
 #include "stillwood/split/column_search.hpp"
 #include "stillwood/split/oblique_directions.hpp"
-#include "stillwood/split/random_thresholds.hpp"
+#include "stillwood/split/random_cut_lanes.hpp"
 
 namespace stillwood::detail {
 
@@ -48,14 +48,16 @@ class ObliqueCuts final : public Generator {
     cut_combinations_(node, standard_.values.data(), standard_.features.size(), combinations_,
                       cuts_);
     const bool plain = plain_ || node.layout == Layout::responses;
+    const Draw last{0, UINT32_MAX};  // A tie goes to the simpler test.
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       const double score = plain ? plain_score(node, lane, chooser.scorer())
                                  : lane_score(node, cuts_, lane, chooser.scorer(), left_);
-      if (chooser.offer(score, *this, 0)) kept_ = lane;
+      if (chooser.offer(score, *this, last)) kept_ = lane;
     }
   }
 
-  void apply(const OpenNode& node, Partition& partition, Split& split) override {
+  void apply(const OpenNode& node, const Draw& /*draw*/, Partition& partition,
+             Split& split) override {
     Rule& rule = split.rule;
     split.set_numeric(0, cuts_.thresholds[kept_], std::nullopt);
     rule.kind = TestKind::oblique;
@@ -140,7 +142,7 @@ class ObliqueSplitter final : public Splitter {
   }
 
  private:
-  ColumnSearch<RandomThresholds> search_;
+  ColumnSearch<RandomCutLanes> search_;
   ObliqueCuts oblique_;
   Chooser chooser_;
 };

@@ -43,10 +43,8 @@ class Partition {
     const bool missing_left = rule.missing_left.value_or(false);
     if (rule.kind == TestKind::categorical) {
       const CategorySet set(rule.feature, rule.categories);
-      const bool small = set.is_small();
       split.n_left = by(node, [&](const Row& row, std::size_t i) {
-        const double code = value_of(row, i);
-        return (small ? set.contains_small(code) : set.contains(code)) != missing_left;
+        return set.contains(value_of(row, i)) != missing_left;
       });
       return;
     }

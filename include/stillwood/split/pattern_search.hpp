@@ -210,13 +210,13 @@ class PatternTests final : public Generator {
 
   /// At most once a node, as only the last test's distances are kept.
   void offer(const OpenNode& node, std::size_t feature, Chooser& chooser) {
-    feature_ = feature;
-    chooser.offer(search_.exact_score(node, tests_[feature]), *this, feature);
+    chooser.offer(search_.exact_score(node, tests_[feature]), *this,
+                  {static_cast<std::uint32_t>(feature)});
   }
 
-  void apply(const OpenNode& node, Partition& partition, Split& split) override {
+  void apply(const OpenNode& node, const Draw& draw, Partition& partition, Split& split) override {
     const double threshold = search_.last_threshold();
-    split.set_numeric(feature_, threshold, false);
+    split.set_numeric(draw.feature, threshold, false);
     split.n_left = partition.by(
         node, [&](const Row&, std::size_t i) { return search_.distances()[i] <= threshold; });
   }
@@ -233,7 +233,6 @@ class PatternTests final : public Generator {
   std::size_t n_channels_;
   PatternSearch search_;
   std::vector<PatternTest> tests_;
-  std::size_t feature_ = 0;
 };
 
 class PatternSplitter final : public Splitter {

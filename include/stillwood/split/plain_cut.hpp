@@ -19,8 +19,8 @@ class PlainCut final : public Generator {
   explicit PlainCut(const Table& table) : table_(table) {}
 
   /// Cuts a feature at `draw(values, low, high)`. Returns the score of its best test, or no_score.
-  template <class Draw>
-  double cut(const OpenNode& node, std::size_t feature, Scorer& scorer, Draw draw) {
+  template <class Threshold>
+  double cut(const OpenNode& node, std::size_t feature, Scorer& scorer, Threshold draw) {
     double* const values = room(values_, node.size);
     double low = infinity;
     double high = -infinity;
@@ -44,7 +44,7 @@ class PlainCut final : public Generator {
       if (score <= top) return;
       top = score;
       left_ = &side;
-      tried_ = {feature, at, missing_left};
+      tried_ = {at, missing_left};
     };
     const bool parts = left.rows > 0 && right.rows > 0;
     if (parts) consider(left, threshold, std::nullopt);
@@ -63,14 +63,13 @@ class PlainCut final : public Generator {
   /// Remembers that test.
   void keep() { kept_ = tried_; }
 
-  void apply(const OpenNode& node, Partition& partition, Split& split) override {
-    split.set_numeric(kept_.feature, kept_.threshold, kept_.missing_left);
+  void apply(const OpenNode& node, const Draw& draw, Partition& partition, Split& split) override {
+    split.set_numeric(draw.feature, kept_.threshold, kept_.missing_left);
     partition.by_column(node, split, table_);
   }
 
  private:
   struct Cut {
-    std::size_t feature = 0;
     double threshold = 0;
     std::optional<bool> missing_left;
   };

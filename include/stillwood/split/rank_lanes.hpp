@@ -9,6 +9,8 @@
 
 #include "stillwood/core/sort.hpp"
 #include "stillwood/simd/best_cuts.hpp"
+#include "stillwood/simd/partition.hpp"
+#include "stillwood/split/distinct_terms.hpp"
 #include "stillwood/split/ranks.hpp"
 #include "stillwood/split/score_curve.hpp"
 
@@ -31,6 +33,7 @@ class RankLanes {
       using Rank = std::decay_t<decltype(*matrix)>;
       matrix_ = matrix;
       gather_ = STILLWOOD_KERNEL(gather_keys<Rank>);
+      partition_ = STILLWOOD_KERNEL(partition_keys<Rank>);
     });
   }
 
@@ -49,7 +52,7 @@ class RankLanes {
   bool gather(const NodeView& node) {
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       const Lane& source = lanes_[std::min(lane, size_ - 1)];
-      cuts_.columns[lane] = source.feature;
+      cuts_.columns[lane] = ranks_.place(source.feature);
       cuts_.shifts[lane] = source.shift;
       cuts_.masks[lane] = source.mask;
     }
@@ -62,19 +65,104 @@ class RankLanes {
 
   bool varies(std::size_t lane) const { return range(lane) > 0; }
 
+  bool has_gaps(std::size_t lane) const {
+    return lanes_[lane].gaps_first ? cuts_.lows[lane] == 0 : cuts_.highs[lane] == lanes_[lane].mask;
+  }
+
   void sort(const NodeView& node) {
+    const int position_bits = bit_width(node.size - 1);
     if (node.size <= network_rows && widest_ < network_range) {
       const auto& network = SortingNetworks::of(node.size);
       sort_by_network_(node.size, network.data(), network.size(), cuts_);
-      position_mask_ = (1U << network_position_bits) - 1;
+      position_bits_ = network_position_bits;
+    } else if (fits_beside_keys(position_bits)) {
+      sort_packed(node, position_bits, [](std::size_t i) { return static_cast<std::uint32_t>(i); });
+    } else {
+      sort_apart(node);
+    }
+  }
+
+  /// After sort().
+  Order order(std::size_t lane) const { return {cuts_.keys + lane, n_lanes, position_mask()}; }
+
+  /// Finds each lane's best Gini or squared-error score.
+  void search(const NodeView& node) {
+    const std::size_t n_buckets = widest_ + std::size_t{1};
+    const std::size_t cells = n_buckets * bucket_size(node);
+    bucketed_ = n_buckets <= node.size && cells <= max_bucket_cells;
+    if (bucketed_) {
+      cuts_.sums = room(sums_, cells);
+      scan_buckets_(node, n_buckets, cuts_);
       return;
     }
-    position_mask_ = INT32_MAX;
+    cuts_.sums = room(sums_, node.n_sums * n_lanes);
+    if (node.size >= DistinctTerms::least_rows && distinct_.list(node) &&
+        fits_beside_keys(distinct_.bits())) {
+      sort_packed(node, distinct_.bits(),
+                  [&](std::size_t i) { return distinct_.index_of(node, i); });
+      return scan_sorted_(distinct_.view(node), position_mask(), cuts_);
+    }
+    sort(node);
+    scan_sorted_(node, position_mask(), cuts_);
+  }
+
+  /// After search(): the lane's best score, and the highest key that its test sends left.
+  double score(std::size_t lane) const { return cuts_.scores[lane]; }
+
+  std::uint32_t cut(const NodeView& node, std::size_t lane) const {
+    const auto place = static_cast<std::uint32_t>(cuts_.places[lane]);
+    if (bucketed_) return cuts_.lows[lane] + place;
+    if (position_bits_ < flip_bit)
+      return cuts_.lows[lane] + (cuts_.keys[std::size_t{place} * n_lanes + lane] >> position_bits_);
+    const std::size_t row = node.rows[order(lane).position(place)].index;
+    return lanes_[lane].key(ranks_.visit([&](const auto* matrix) -> std::uint32_t {
+      return matrix[row * ranks_.row_stride() + cuts_.columns[lane]];
+    }));
+  }
+
+  /// Sends left the rows whose key is at most `cut`.
+  KeyCut partition(const NodeView& node, const Lane& lane, std::uint32_t cut, Row* spare) const {
+    return partition_(
+        node, {matrix_, ranks_.place(lane.feature), ranks_.row_stride(), lane.shift, lane.mask},
+        cut, spare);
+  }
+
+ private:
+  static constexpr std::size_t max_bucket_cells = std::size_t{1} << 16;
+  static constexpr int flip_bit = 31;  // See Order::write.
+
+  std::uint32_t range(std::size_t lane) const { return cuts_.highs[lane] - cuts_.lows[lane]; }
+  std::uint32_t position_mask() const { return (1U << position_bits_) - 1; }
+  bool fits_beside_keys(int bits) const {
+    return bits < flip_bit && bit_width(widest_) + bits <= 32;
+  }
+
+  /// Sorts each key together with `position_of(i)`, in one word.
+  template <class PositionOf>
+  void sort_packed(const NodeView& node, int position_bits, PositionOf position_of) {
+    position_bits_ = position_bits;
+    for (std::size_t lane = 0; lane < n_lanes; ++lane) {
+      std::uint32_t* const keys = cuts_.keys + lane;
+      const std::size_t size = node.size;
+      if (lane >= size_ || !varies(lane)) {
+        for (std::size_t i = 0; i < size; ++i) keys[i * n_lanes] = 0;
+        continue;
+      }
+      const std::uint32_t* const sorted = packed_sorter_.sort(
+          size, position_bits, bit_width(range(lane)), [=, low = cuts_.lows[lane]](std::size_t i) {
+            return (keys[i * n_lanes] - low) << position_bits | position_of(i);
+          });
+      for (std::size_t i = 0; i < size; ++i) keys[i * n_lanes] = sorted[i];
+    }
+  }
+
+  /// Where a key and a position take more than a word, only one bit of the key is kept.
+  void sort_apart(const NodeView& node) {
+    position_bits_ = flip_bit;
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       std::uint32_t* const keys = cuts_.keys + lane;
       if (lane >= size_ || !varies(lane)) {
-        for (std::size_t i = 0; i < node.size; ++i)
-          keys[i * n_lanes] = static_cast<std::uint32_t>(i);
+        for (std::size_t i = 0; i < node.size; ++i) keys[i * n_lanes] = 0;
         continue;
       }
       const auto key_at = [keys, low = cuts_.lows[lane]](std::size_t i) {
@@ -85,44 +173,10 @@ class RankLanes {
     }
   }
 
-  /// After sort().
-  Order order(std::size_t lane) const { return {cuts_.keys + lane, n_lanes, position_mask_}; }
-
-  /// Finds each lane's best Gini or squared-error score.
-  void search(const NodeView& node) {
-    const std::size_t n_buckets = widest_ + std::size_t{1};
-    const std::size_t cells = n_buckets * bucket_size(node);
-    bucketed_ = n_buckets <= node.size && cells <= max_bucket_cells;
-    if (bucketed_) {
-      cuts_.sums = room(sums_, cells);
-      scan_buckets_(node, n_buckets, cuts_);
-    } else {
-      sort(node);
-      cuts_.sums = room(sums_, node.n_sums * n_lanes);
-      scan_sorted_(node, position_mask_, cuts_);
-    }
-  }
-
-  /// After search(): the lane's best score, and the highest key that its test sends left.
-  double score(std::size_t lane) const { return cuts_.scores[lane]; }
-
-  std::uint32_t cut(const NodeView& node, std::size_t lane) const {
-    const auto place = static_cast<std::uint32_t>(cuts_.places[lane]);
-    if (bucketed_) return cuts_.lows[lane] + place;
-    const std::size_t row = node.rows[order(lane).position(place)].index;
-    return lanes_[lane].key(ranks_.visit([&](const auto* matrix) -> std::uint32_t {
-      return matrix[row * ranks_.row_stride() + lanes_[lane].feature];
-    }));
-  }
-
- private:
-  static constexpr std::size_t max_bucket_cells = std::size_t{1} << 16;
-
-  std::uint32_t range(std::size_t lane) const { return cuts_.highs[lane] - cuts_.lows[lane]; }
-
   const Ranks& ranks_;
   const void* matrix_ = nullptr;
   decltype(&portable::gather_keys<std::uint8_t>) gather_ = nullptr;
+  decltype(&portable::partition_keys<std::uint8_t>) partition_ = nullptr;
   decltype(&portable::sort_by_network) sort_by_network_ = STILLWOOD_KERNEL(sort_by_network);
   decltype(&portable::scan_sorted) scan_sorted_ = STILLWOOD_KERNEL(scan_sorted);
   decltype(&portable::scan_buckets) scan_buckets_ = STILLWOOD_KERNEL(scan_buckets);
@@ -130,9 +184,11 @@ class RankLanes {
   std::size_t size_ = 0;
   BestCuts cuts_;
   std::uint32_t widest_ = 0;
-  std::uint32_t position_mask_ = 0;
+  int position_bits_ = 0;
   bool bucketed_ = false;
+  RadixSorter<std::uint32_t> packed_sorter_;
   KeySorter sorter_;
+  DistinctTerms distinct_;
   std::vector<std::uint32_t> keys_;
   std::vector<double> sums_;
 };

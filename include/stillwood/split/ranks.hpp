@@ -16,12 +16,21 @@
 
 namespace stillwood::detail {
 
-/// Rank 0 is a gap, and 1 the least value. The matrix has the narrowest type that holds all ranks.
+/// Rank 0 is a gap, and 1 the least value. A categorical column holds ColumnProfile::code_of. The
+/// matrix has the narrowest type that holds them all.
 class Ranks {
  public:
-  Ranks(const Columns& columns, const Crew& crew)
-      : n_rows_(columns.table.rows()), highest_(columns.table.columns()) {
-    const std::size_t n_columns = highest_.size();
+  /// It leaves out the constant columns, and unless `with_coded`, those that have ByteCodes.
+  Ranks(const Columns& columns, bool with_coded, const Crew& crew)
+      : n_rows_(columns.table.rows()), places_(columns.table.columns()) {
+    std::vector<std::size_t> ranked;
+    for (std::size_t f = 0; f < places_.size(); ++f) {
+      places_[f] = static_cast<std::uint32_t>(ranked.size());
+      if (!columns.profiles[f].constant && (with_coded || !columns.codes.holds(f)))
+        ranked.push_back(f);
+    }
+    const std::size_t n_columns = ranked.size();
+    highest_.resize(n_columns);
     // Columns are ranked a few at a time, and then written side by side.
     const std::size_t batch = std::min(
         n_columns, std::max({crew.threads, std::size_t{4}, (std::size_t{1} << 18) / n_rows_}));
@@ -30,8 +39,11 @@ class Ranks {
     for (std::size_t first = 0; first < n_columns; first += batch) {
       const std::size_t size = std::min(batch, n_columns - first);
       crew.for_each(size, [&](std::size_t c, std::size_t worker) {
-        if (columns.profiles[first + c].categorical) return;
-        highest_[first + c] = rank(columns.table, first + c, scratch[worker], &ranks[c * n_rows_]);
+        const ColumnProfile& profile = columns.profiles[ranked[first + c]];
+        std::uint32_t* const out = &ranks[c * n_rows_];
+        highest_[first + c] = profile.categorical || profile.two_valued
+                                  ? code(columns.table, ranked[first + c], profile, out)
+                                  : rank(columns.table, ranked[first + c], scratch[worker], out);
       });
       const std::uint32_t highest = *std::max_element(&highest_[first], &highest_[first] + size);
       if (highest > UINT16_MAX) widen<2>();
@@ -41,7 +53,9 @@ class Ranks {
   }
 
   std::size_t row_stride() const { return highest_.size(); }
-  std::uint32_t highest(std::size_t column) const { return highest_[column]; }
+  /// Where in a row the ranks of a column are.
+  std::size_t place(std::size_t column) const { return places_[column]; }
+  std::uint32_t highest(std::size_t column) const { return highest_[place(column)]; }
 
   /// Calls `visitor` with the matrix as a pointer of its own type.
   template <class Visitor>
@@ -54,6 +68,18 @@ class Ranks {
     KeySorter sorter;
     std::vector<double> values;
   };
+
+  /// For the columns that need no sort.
+  std::uint32_t code(const Table& table, std::size_t column, const ColumnProfile& profile,
+                     std::uint32_t* ranks) const {
+    table.visit([&, profile, n_rows = n_rows_](const auto* data) {
+      for (std::size_t i = 0; i < n_rows; ++i) {
+        const double x = data[table.offset(i, column)];
+        ranks[i] = profile.two_valued ? 1U + (x == profile.high) : profile.code_of(x);
+      }
+    });
+    return profile.two_valued ? 2 : profile.n_codes;
+  }
 
   std::uint32_t rank(const Table& table, std::size_t column, Scratch& scratch,
                      std::uint32_t* ranks) const {
@@ -97,7 +123,8 @@ class Ranks {
   using Matrix = std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>,
                               std::vector<std::uint32_t>>;
   std::size_t n_rows_;
-  std::vector<std::uint32_t> highest_;
+  std::vector<std::uint32_t> places_;   // By column.
+  std::vector<std::uint32_t> highest_;  // By place.
   Matrix matrix_;
 };
 

@@ -29,12 +29,20 @@ struct SplitOptions {
 struct Split {
   Rule rule;
   std::size_t n_left = 0;
+  FeatureBits constant;  ///< Features that are known to be constant in the node.
 
   void set_numeric(std::size_t feature, double threshold, std::optional<bool> missing_left) {
     rule.kind = TestKind::numeric;
     rule.feature = static_cast<std::uint32_t>(feature);
     rule.threshold = threshold;
     rule.missing_left = missing_left;
+  }
+
+  /// The caller then lists the categories that go opposite to missing values, in ascending order.
+  void set_categorical(std::size_t feature, bool missing_left) {
+    set_numeric(feature, 0, missing_left);
+    rule.kind = TestKind::categorical;
+    rule.categories.clear();
   }
 };
 

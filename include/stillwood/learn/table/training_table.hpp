@@ -26,7 +26,8 @@ class TrainingTable {
  public:
   /// Fills in the features of `schema`. Only the sample's rows are read.
   TrainingTable(const Dataset& data, const Sample& sample, Schema& schema, Monitor& monitor)
-      : columns_{data.x, std::vector<ColumnProfile>(data.x.columns()), {}} {
+      : columns_{data.x, std::vector<ColumnProfile>(data.x.columns()), {}, {}},
+        codable_(GroupLanes::serves(*make_target(sample.shape), sample.shape.width)) {
     describe_features(data, schema);
     // In the order of the table, which is faster to read than the order of the classes.
     std::vector<double> shares(data.x.rows());
@@ -47,10 +48,17 @@ class TrainingTable {
 
   /// The factory refers to this object.
   SplitterFactory splitters(SplitterKind kind, const SplitOptions& options, const Crew& crew) {
-    if (kind == SplitterKind::best && !ranks_) ranks_.emplace(columns_, crew);
-    if (kind != SplitterKind::best) make_row_major(crew.monitor);
-    return [this, kind, options](Monitor& monitor) -> std::unique_ptr<Splitter> {
-      if (ranks_) return std::make_unique<BestSplitter>(columns_, *ranks_, options, monitor);
+    const bool best = kind == SplitterKind::best;
+    if (!best) make_row_major(crew.monitor);
+    const bool coded =
+        GroupLanes::wanted(options, best ? SubsetChoice::best : SubsetChoice::random);
+    if (coded && codable_ && columns_.codes.offsets.empty())
+      columns_.codes = code_columns(columns_, crew.monitor);
+    std::optional<Ranks>& ranks = ranks_[coded ? 1 : 0];
+    if (best && !ranks) ranks.emplace(columns_, !coded, crew);
+    return [this, &ranks, kind, options](Monitor& monitor) -> std::unique_ptr<Splitter> {
+      if (kind == SplitterKind::best)
+        return std::make_unique<BestSplitter>(columns_, *ranks, options, monitor);
       if (kind == SplitterKind::gaussian) {
         return std::make_unique<GaussianSplitter>(columns_, options, monitor);
       }
@@ -69,23 +77,38 @@ class TrainingTable {
     };
   }
 
-  /// Random splitters read the values themselves, several from each row.
+  /// Random splitters read the values themselves, several from each row. In a wide table those
+  /// would share no cache line, and it is better left by columns.
   void make_row_major(Monitor& monitor) {
     const Table from = columns_.table;
     if (std::abs(from.column_stride()) <= 1) return;
-    from.visit([&](const auto* values) {
-      auto& copy = copy_.emplace<std::vector<std::decay_t<decltype(*values)>>>();
-      copy.reserve(from.rows() * from.columns());
-      for (std::size_t i = 0; i < from.rows(); ++i) {
-        if (i % 1024 == 0) monitor.poll();
-        for (std::size_t f = 0; f < from.columns(); ++f) copy.push_back(values[from.offset(i, f)]);
-      }
-      columns_.table = Table(copy.data(), from.rows(), from.columns());
-    });
+    if (from.row_stride() == 1 && from.columns() > wide_columns) return;
+    // The copy is in floats if they lose nothing, as with codes and counts.
+    if (!copy_rows<float>(from, monitor)) copy_rows<double>(from, monitor);
   }
 
  private:
   static constexpr std::size_t strip = 32;  // Columns that are profiled together.
+
+  /// Gives up at the first row that T cannot hold.
+  template <class T>
+  bool copy_rows(const Table& from, Monitor& monitor) {
+    auto& copy = copy_.emplace<std::vector<T>>();
+    copy.reserve(from.rows() * from.columns());
+    bool lossy = false;
+    from.visit([&](const auto* values) {
+      for (std::size_t i = 0; i < from.rows() && !lossy; ++i) {
+        if (i % 1024 == 0) monitor.poll();
+        for (std::size_t f = 0; f < from.columns(); ++f) {
+          const double value = values[from.offset(i, f)];
+          const double kept = copy.emplace_back(static_cast<T>(value));
+          lossy |= std::islessgreater(kept, value);
+        }
+      }
+    });
+    if (!lossy) columns_.table = Table(copy.data(), from.rows(), from.columns());
+    return !lossy;
+  }
 
   /// Finds the extremes, gaps, mean and standard deviation of a strip of columns.
   template <class T>
@@ -131,6 +154,7 @@ class TrainingTable {
     double weight[strip] = {};
     double sum[strip] = {};
     double squares[strip] = {};
+    double between[strip] = {};  // Counts the values that are no extreme.
     for_each_row([&](std::size_t i, const double* row) {
       const double share = shares[i];
       for (std::size_t f = 0; f < n; ++f) {
@@ -139,11 +163,16 @@ class TrainingTable {
         weight[f] += std::isnan(scaled) ? 0.0 : share;
         sum[f] += share * z;
         squares[f] += share * z * z;
+        between[f] += row[f] != low[f] && row[f] != high[f] ? 1.0 : 0.0;
       }
     });
     for (std::size_t f = 0; f < n; ++f) {
       Feature& feature = schema.features[first + f];
       if (feature.categorical || weight[f] == 0) continue;
+      ColumnProfile& profile = columns_.profiles[first + f];
+      profile.two_valued = between[f] == 0 && low[f] < high[f];
+      profile.low = low[f];
+      profile.high = high[f];
       const double mean = sum[f] / weight[f];
       feature.centre = std::clamp(middle[f] + mean * reach[f], low[f], high[f]);
       feature.scale =
@@ -155,8 +184,7 @@ class TrainingTable {
     const std::vector<std::string>& names = schema.features[feature].categories;
     const std::size_t bound = names.empty() ? limits::categories : names.size();
     std::vector<bool> seen;
-    columns_.unpooled.resize(feature + 1);
-    std::vector<bool>& recurring = columns_.unpooled[feature];
+    std::vector<bool> recurring;
     for (const Row& row : sample.rows) {
       const double code = columns_.table(row.index, feature);
       check_value(schema, row.index, feature, code);
@@ -178,11 +206,15 @@ class TrainingTable {
     // A few such categories still tell something, and the search shrinks them as they deserve.
     const auto n_single = profile.n_categories - static_cast<std::size_t>(std::count(
                                                      recurring.begin(), recurring.end(), true));
-    if (2 * n_single <= sample.rows.size()) recurring = std::move(seen);
+    columns_.pooled.resize(feature + 1);
+    if (!profile.guarded() || 2 * n_single <= sample.rows.size()) return;
+    recurring.flip();
+    columns_.pooled[feature] = std::move(recurring);
   }
 
   Columns columns_;
-  std::optional<Ranks> ranks_;
+  bool codable_;
+  std::optional<Ranks> ranks_[2];  // With the coded columns, and without.
   std::optional<StandardColumns> standard_;
   std::variant<std::vector<float>, std::vector<double>> copy_;
 };
