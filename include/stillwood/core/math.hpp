@@ -34,6 +34,12 @@ inline int exponent_of(double x) {
   return field == 0 ? std::ilogb(x) : field - 1023;
 }
 
+/// Bits that compare as the numbers do, with -0 equal to 0. No finite number's are all 0 or all 1.
+inline std::uint64_t ordered_bits(double value) {
+  const auto bits = bit_cast<std::uint64_t>(value + 0.0);
+  return bits ^ ((0 - (bits >> 63)) | std::uint64_t{1} << 63);
+}
+
 /// Multiplies by a power of two, which may itself lie outside the range of a double.
 class PowerOfTwo {
  public:

@@ -20,12 +20,6 @@
 
 namespace stillwood::detail {
 
-/// Bits that compare as the doubles do, with -0 equal to 0.
-inline std::uint64_t ordered_bits(double value) {
-  const auto bits = bit_cast<std::uint64_t>(value + 0.0);
-  return bits ^ ((0 - (bits >> 63)) | (std::uint64_t{1} << 63));
-}
-
 class SmallTrees {
  public:
   static constexpr std::size_t most_leaves = 64;  ///< Past this, a walk by depth is faster.

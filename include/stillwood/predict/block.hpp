@@ -27,32 +27,28 @@ class Block {
     size_ = size;
     n_features_ = x.columns();
     stride_ = model.is_oblique() ? 2 * n_features_ : n_features_;
+    categorical_ = model.categorical_features();
     room(values_, size * stride_);
     has_gaps_ = false;
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::size_t from = row_at(i);
-      double* const to = row(i);
-      if (!x.visit([&](const auto* data) { return copy(data + x.offset(from, 0), x, to); })) {
-        has_gaps_ = true;
-        for (std::size_t f = 0; f < n_features_; ++f) check_value(model.schema(), from, f, to[f]);
-      }
-      for (const std::size_t f : model.categorical_features()) {
-        check_value(model.schema(), from, f, to[f]);
-      }
-      for (const std::size_t f : model.ordered_features()) {
-        if (!(to[f] < 0)) continue;  // A negative code is missing, as in a categorical feature.
-        to[f] = not_a_number;
-        has_gaps_ = true;
-      }
-      for (std::size_t f = 0; n_features_ + f < stride_; ++f) {
-        to[n_features_ + f] = model.schema().features[f].standardised(to[f]);
-      }
+    // A table that is stored by columns is read a cache line or two of each at a time.
+    const std::size_t tile = x.column_stride() == 1 ? 1 : 16;
+    for (std::size_t first = 0; first < size; first += tile) {
+      const std::size_t end = std::min(size, first + tile);
+      x.visit([&](const auto* data) {
+        if (tile == 1)
+          return void(std::copy_n(data + x.offset(row_at(first), 0), n_features_, row(first)));
+        for (std::size_t f = 0; f < n_features_; ++f) {
+          for (std::size_t i = first; i < end; ++i) row(i)[f] = data[x.offset(row_at(i), f)];
+        }
+      });
+      for (std::size_t i = first; i < end; ++i) complete(model, row_at(i), row(i));
     }
   }
 
   /// Takes the rows of another block, each followed by a member's derived features.
   void extend(const Block& from, const std::vector<DerivedFeature>& derived) {
     size_ = from.size_;
+    categorical_ = from.categorical_;
     n_features_ = stride_ = from.n_features_ + derived.size();
     has_gaps_ = true;
     room(values_, size_ * stride_);
@@ -62,6 +58,9 @@ class Block {
     }
   }
 
+  std::size_t n_features() const { return n_features_; }
+  /// In ascending order.
+  Span<const std::size_t> categorical_features() const { return categorical_; }
   std::size_t size() const { return size_; }
   std::size_t stride() const { return stride_; }
   bool has_gaps() const { return has_gaps_; }
@@ -70,19 +69,37 @@ class Block {
   double* row(std::size_t i) { return values_.data() + i * stride_; }
 
  private:
-  /// Returns whether every value is finite.
-  template <class T>
-  static bool copy(const T* from, const Table& x, double* to) {
-    const std::ptrdiff_t step = x.column_stride();
-    std::uint64_t carries = 0;  // The top bit is set by an exponent of all ones.
-    for (std::size_t f = 0, n = x.columns(); f < n; ++f) {
-      const double value = from[static_cast<std::ptrdiff_t>(f) * step];
-      to[f] = value;
-      carries |= (bit_cast<std::uint64_t>(value) & 0x7ff0000000000000U) + 0x0010000000000000U;
+  /// Checks a row that has been copied, and derives what else it needs.
+  void complete(const Model& model, std::size_t index, double* values) {
+    // With the sign dropped, adding to a double's bits carries into the top one if it is NaN; or,
+    // with one more, if it is infinite.
+    constexpr std::uint64_t magnitude = INT64_MAX;
+    constexpr std::uint64_t from_infinity = magnitude - 0x7ff0000000000000U;
+    std::uint64_t gaps = 0;
+    std::uint64_t infinite = 0;
+    for (std::size_t f = 0, n = n_features_; f < n; ++f) {
+      const std::uint64_t raised = (bit_cast<std::uint64_t>(values[f]) & magnitude) + from_infinity;
+      gaps |= raised;
+      infinite |= (raised + 1) ^ raised;
     }
-    return carries >> 63 == 0;
+    has_gaps_ |= gaps > magnitude;
+    bool suspect = infinite > magnitude;
+    for (const std::size_t f : categorical_) {
+      const double whole = (std::abs(values[f]) + 0x1p52) - 0x1p52;
+      suspect |= std::islessgreater(whole, std::abs(values[f]));
+    }
+    for (std::size_t f = 0; suspect && f < n_features_; ++f)
+      check_value(model.schema(), index, f, values[f]);
+    for (const std::size_t f : model.ordered_features()) {
+      if (!(values[f] < 0)) continue;  // A negative code is missing, as in a categorical feature.
+      values[f] = not_a_number;
+      has_gaps_ = true;
+    }
+    for (std::size_t f = 0; n_features_ + f < stride_; ++f)
+      values[n_features_ + f] = model.schema().features[f].standardised(values[f]);
   }
 
+  Span<const std::size_t> categorical_;
   std::vector<double> values_;
   std::size_t size_ = 0;
   std::size_t n_features_ = 0;
@@ -102,14 +119,17 @@ void prefetch(const std::vector<T>& items, std::size_t n_rows) {
 }
 
 /// Adds `mass` times what the leaf predicts.
-inline void add_leaf(const Tree& tree, std::size_t index, bool votes, double mass, double* sums) {
-  const Leaf& leaf = tree.leaves()[index];
+inline void add_leaf(const Tree& tree, const Leaf& leaf, bool votes, double mass, double* sums) {
   const double* values = tree.values_of(leaf);
   if (values == nullptr || votes) {
     sums[tree.class_of(leaf)] += mass;
   } else {
     for (std::size_t k = 0; k < tree.shape().width; ++k) sums[k] += mass * values[k];
   }
+}
+
+inline void add_leaf(const Tree& tree, std::size_t index, bool votes, double mass, double* sums) {
+  add_leaf(tree, tree.leaves()[index], votes, mass, sums);
 }
 
 }  // namespace stillwood::detail

@@ -1,12 +1,12 @@
 // Crisp traversal. One walk is a chain of dependent loads and unpredictable branches, so many
 // walks advance together without branches: many rows down one tree, or one row down many trees.
-// Every few levels, the finished walks are dropped.
+// Every few levels, the finished walks are dropped. These walks read a tree as it is stored. With
+// enough rows and trees, those of keyed_walk.hpp are faster.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-
 #include <utility>
 #include <vector>
 
@@ -14,6 +14,7 @@
 #include "stillwood/core/scratch.hpp"
 #include "stillwood/model/member.hpp"
 #include "stillwood/predict/block.hpp"
+#include "stillwood/predict/keyed_walk.hpp"
 
 namespace stillwood::detail {
 
@@ -30,13 +31,24 @@ class CrispWalker {
 
     if (is_leaf(tree.root())) {
       std::fill_n(reached, block.size(), tree.root());
-    } else if (!tree.all_numeric()) {
+    } else if (tree.n_terms() > 0) {
       walk_rows<4>(tree, block,
                    [&](const Test& test, const double* row) { return step(tree, test, row); });
+    } else if (!tree.all_numeric()) {
+      prefetch(tree.category_sets(), block.size());
+      // Both kinds of test are worked out, as their order could not be predicted.
+      walk_rows<8>(
+          tree, block, [sets = tree.category_sets().data()](const Test& test, const double* row) {
+            const std::uint32_t categorical =
+                0U - std::uint32_t{test.kind == TestKind::categorical};
+            const CategorySet& set = sets[test.source & categorical];
+            const double value = row[(set.feature() & categorical) | (test.source & ~categorical)];
+            const std::uint32_t by_set = set.contains(value) == test.missing_left;
+            return test.child[(by_set & categorical) | (above(test, value) & ~categorical)];
+          });
     } else if (block.has_gaps()) {
       walk_rows<8>(tree, block, [](const Test& test, const double* row) {
-        const double value = row[test.source];
-        return test.child[!(value <= test.threshold) & !(test.missing_left & std::isnan(value))];
+        return test.child[above(test, row[test.source])];
       });
     } else {
       walk_rows<12>(tree, block, [](const Test& test, const double* row) {
@@ -53,39 +65,94 @@ class CrispWalker {
       for (std::size_t i = 0; i < block.size(); ++i) add_row(member, block, i, sums + i * width);
       return;
     }
-    for (std::size_t t = 0; t < member.n_trees(); ++t) add_tree(member, t, block, sums);
+    // Keying a cell costs about what it saves on one step.
+    const std::size_t n_features = member.n_features();
+    const bool keyed = member.n_trees() > 1 && block.size() >= least_keyed_rows &&
+                       n_features <= std::min(8 * member.n_trees(), KeyedRows::most_features);
+    if (keyed) keyed_rows_.load(block);
+    for (std::size_t t = 0; t < member.n_trees(); ++t) {
+      if (!keyed || !add_keyed(member, t, sums)) add_tree(member, t, block, sums);
+    }
   }
 
   void add_tree(const ReadyMember& member, std::size_t t, const Block& block, double* sums) {
-    const Tree& tree = member.tree(t);
-    const NodeRef* const reached = leaves(tree, block);
-    const std::size_t size = block.size();
-    const std::size_t width = member.width();
-    const double weight = member.tree_weight(t);
-    const bool votes = member.votes();
-    if (member.task() == Task::regression && tree.shape().width == 1) {
-      const double* const values = tree.values().data();
-      sums += member.first_sum(t);
-      for (std::size_t i = 0; i < size; ++i) sums[i * width] += values[leaf_index(reached[i])];
-      return;
-    }
-    const Leaf* const leaves = tree.leaves().data();
-    const std::size_t n_classes = member.n_classes();
-    in_batches<8>(
-        size, [&](std::size_t i) -> std::size_t { return leaves[leaf_index(reached[i])].value; },
-        [&](std::size_t i, std::size_t value) {
-          if (value < n_classes) {
-            sums[i * width + value] += weight;
-          } else {
-            add_leaf(tree, leaf_index(reached[i]), votes, weight, sums + i * width);
-          }
-        });
+    const NodeRef* const reached = leaves(member.tree(t), block);
+    const Leaf* const all = member.tree(t).leaves().data();
+    // A regression leaf's value is its index.
+    if (member.task() == Task::regression)
+      return add_leaves(member, t, block.size(), sums,
+                        [&](std::size_t i) { return leaf_index(reached[i]); });
+    add_leaves(member, t, block.size(), sums,
+               [&](std::size_t i) { return all[leaf_index(reached[i])].value; });
   }
 
  private:
   static constexpr std::size_t few_rows = 8;
+  static constexpr std::size_t least_keyed_rows = 64;
+  static constexpr std::size_t chunk_rows = KeyedWalker::chunk_rows;
 
-  static constexpr std::size_t chunk_rows = 384;  // Rows that stay in the nearest cache together.
+  /// Test::sends_right, without a branch.
+  static std::uint32_t above(const Test& test, double value) {
+    return !(value <= test.threshold) & !(test.missing_left & std::isnan(value));
+  }
+
+  /// Returns false, having added nothing, if rewriting the tree would not pay or cannot be done.
+  bool add_keyed(const ReadyMember& member, std::size_t t, double* sums) {
+    const Tree& tree = member.tree(t);
+    const std::size_t n_rows = keyed_rows_.size();
+    const std::size_t tests_per_row = tree.all_numeric() ? 3 : 16;  // Where the two walks are even.
+    if (tree.tests().size() > tests_per_row * n_rows || !keyed_.prepare(tree, keyed_rows_))
+      return false;
+    std::uint32_t values[chunk_rows + 1];
+    for (std::size_t first = 0; first < n_rows; first += chunk_rows) {
+      const std::size_t size = std::min(chunk_rows, n_rows - first);
+      keyed_.walk(keyed_rows_, first, size, values);
+      add_leaves(member, t, size, sums + first * member.width(),
+                 [&](std::size_t i) { return values[i]; });
+    }
+    return true;
+  }
+
+  /// Adds what tree t predicts for `size` rows, given the Leaf::value that each has reached.
+  template <class ValueOf>
+  static void add_leaves(const ReadyMember& member, std::size_t t, std::size_t size, double* sums,
+                         ValueOf value_of) {
+    const Tree& tree = member.tree(t);
+    const std::size_t width = member.width();
+    const double weight = member.tree_weight(t);
+    const bool votes = member.votes();
+    const double* const values = tree.values().data();
+    if (member.task() == Task::regression && tree.shape().width == 1) {
+      sums += member.first_sum(t);
+      for (std::size_t i = 0; i < size; ++i) sums[i * width] += values[value_of(i)];
+      return;
+    }
+    const std::size_t n_classes = member.n_classes();
+    if (n_classes == 2 && !votes && !tree.values().empty()) {
+      // Pure leaves and mixed ones may come in no order. Adding 0 changes no bit.
+      static constexpr double pure[] = {1, 0, 0, 1};
+      const double* const tables[] = {pure, values};
+      for (std::size_t i = 0; i < size; ++i) {
+        const std::size_t value = value_of(i);
+        const std::size_t mixed = value >= 2;
+        const double* const shares = tables[mixed] + 2 * (value - 2 * mixed);
+        const double added[] = {weight * shares[0], weight * shares[1]};
+        sums[2 * i] += added[0];
+        sums[2 * i + 1] += added[1];
+      }
+      return;
+    }
+    in_batches<8>(
+        size, [&](std::size_t i) -> std::size_t { return value_of(i); },
+        [&](std::size_t i, std::size_t value) {
+          if (value < n_classes) {
+            sums[i * width + value] += weight;
+          } else {
+            add_leaf(tree, Leaf{0, 0, static_cast<std::uint32_t>(value)}, votes, weight,
+                     sums + i * width);
+          }
+        });
+  }
 
   struct Walk {
     std::uint32_t row;
@@ -179,6 +246,8 @@ class CrispWalker {
   }
 
   std::vector<NodeRef> reached_;
+  KeyedRows keyed_rows_;
+  KeyedWalker keyed_;
 };
 
 }  // namespace stillwood::detail
