@@ -53,8 +53,9 @@ inline Member grow_forest(const Recipe& recipe, const Sample& whole, std::size_t
   forest.trees.resize(size);
   crew.for_each(size, [&](std::size_t t, std::size_t w) {
     if (!workers[w]) {
+      const std::size_t threads = size == 1 ? crew.threads : 1;
       workers[w].reset(
-          new Worker{{options, whole}, {options, whole, recipe.splitters, crew.monitor}});
+          new Worker{{options, whole}, {options, whole, recipe.splitters, crew.monitor, threads}});
     }
     const std::uint64_t key = tree_key(recipe.seed, first + t);
     forest.trees[t] = std::make_shared<const Tree>(workers[w]->learner.learn(

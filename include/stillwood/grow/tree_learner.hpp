@@ -2,30 +2,34 @@
 // bootstraps, and pruning at a given price.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "stillwood/grow/global_bootstrap.hpp"
-#include "stillwood/grow/grower.hpp"
 #include "stillwood/grow/pruning.hpp"
 #include "stillwood/grow/sample_drawer.hpp"
 #include "stillwood/grow/settings.hpp"
+#include "stillwood/grow/shared_growth.hpp"
 
 namespace stillwood::detail {
 
-/// One per thread.
+/// One per thread, unless it is given `threads` of its own for each tree.
 class TreeLearner {
  public:
   /// Fractional size limits are shares of `whole`.
   TreeLearner(const Options& options, const Sample& whole, const SplitterFactory& splitters,
-              Monitor& monitor)
-      : options_(options),
-        monitor_(monitor),
-        splitter_(splitters(monitor)),
-        policy_(whole.shape, stop_rules(options, whole), *splitter_, monitor),
-        grower_(whole.shape, policy_) {}
+              Monitor& monitor, std::size_t threads = 1)
+      : options_(options), monitor_(monitor) {
+    const StopRules rules = stop_rules(options, whole);
+    const std::size_t most = rules.max_leaves ? 1 : whole.rows.size() / SharedGrowth::least_rows;
+    do {
+      growers_.push_back(
+          std::make_unique<SampleGrower>(whole.shape, rules, splitters(monitor), monitor));
+    } while (growers_.size() < std::min(threads, most));
+  }
 
   /// Reorders the sample's rows. `pruning="auto"` is left to the caller.
   Tree learn(Sample& sample, std::uint64_t key, const Guide* guide) {
@@ -40,11 +44,13 @@ class TreeLearner {
     return tree;
   }
 
-  Splitter& splitter() { return *splitter_; }
+  Splitter& splitter() { return *growers_[0]->splitter; }
 
  private:
   Tree grow_plain(Sample& sample, std::uint64_t key, const Guide* guide) {
-    return grower_.grow(policy_.root(sample, key, guide));
+    if (growers_.size() > 1)
+      return SharedGrowth(growers_, {growers_.size(), monitor_}).grow(sample, key, guide);
+    return growers_[0]->grower.grow(growers_[0]->policy.root(sample, key, guide));
   }
 
   Tree grow(Sample& sample, std::uint64_t key, const Guide* guide) {
@@ -83,9 +89,7 @@ class TreeLearner {
 
   const Options& options_;
   Monitor& monitor_;
-  std::unique_ptr<Splitter> splitter_;
-  SamplePolicy policy_;
-  Grower<SamplePolicy> grower_;
+  std::vector<std::unique_ptr<SampleGrower>> growers_;  // By thread.
 };
 
 }  // namespace stillwood::detail

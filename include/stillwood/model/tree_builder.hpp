@@ -39,6 +39,20 @@ inline Rule rule_of(const Tree& tree, const Test& test) {
   return rule;
 }
 
+/// Calls `visit(node)` in preorder. If it returns false for a test, the test's subtree is skipped.
+template <class Visit>
+void walk(const Tree& tree, Visit visit) {
+  std::vector<NodeRef> stack{tree.root()};
+  while (!stack.empty()) {
+    const NodeRef node = stack.back();
+    stack.pop_back();
+    if (!visit(node) || is_leaf(node)) continue;
+    const Test& test = tree.tests()[test_index(node)];
+    stack.push_back(test.child[1]);
+    stack.push_back(test.child[0]);
+  }
+}
+
 /// How much of the training sample reached a leaf.
 struct Support {
   double weight;
@@ -107,6 +121,15 @@ class TreeBuilder {
     const double* values = tree.values_of(leaf);
     if (values == nullptr) return add_leaf({leaf.weight, leaf.rows}, leaf.value);
     add_leaf({leaf.weight, leaf.rows}, values, tree.spread_of(index));
+  }
+
+  /// Copies all of another tree.
+  void add_subtree(const Tree& tree) {
+    walk(tree, [&](NodeRef node) {
+      is_leaf(node) ? add_leaf(tree, leaf_index(node))
+                    : add_test(rule_of(tree, tree.tests()[test_index(node)]));
+      return true;
+    });
   }
 
   /// The tree, in arrays of just its size. The builder is then ready for another.
@@ -191,19 +214,5 @@ class TreeBuilder {
   std::vector<Open> open_;
   std::size_t n_valued_ = 0;
 };
-
-/// Calls `visit(node)` in preorder. If it returns false for a test, the test's subtree is skipped.
-template <class Visit>
-void walk(const Tree& tree, Visit visit) {
-  std::vector<NodeRef> stack{tree.root()};
-  while (!stack.empty()) {
-    const NodeRef node = stack.back();
-    stack.pop_back();
-    if (!visit(node) || is_leaf(node)) continue;
-    const Test& test = tree.tests()[test_index(node)];
-    stack.push_back(test.child[1]);
-    stack.push_back(test.child[0]);
-  }
-}
 
 }  // namespace stillwood::detail
