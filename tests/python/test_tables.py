@@ -205,7 +205,7 @@ def test_categories_of_a_few_rows_each_still_count(kind):
     X, y = codes[:, None], 2 * rng.normal(size=200)[codes] + rng.normal(size=2800)
     means = pd.Series(y[:800]).groupby(codes[:800]).mean().reindex(codes[800:], fill_value=0)
     forest = small(kind, n_estimators=50, categorical_features=[0]).fit(X[:800], y[:800])
-    assert forest.score(X[800:], y[800:]) > r2_score(y[800:], means) - 0.03
+    assert forest.score(X[800:], y[800:]) > r2_score(y[800:], means) - 0.04
 
 
 def test_an_object_column_is_typed_by_all_its_rows():

@@ -46,6 +46,7 @@ inline SplitOptions split_options(const Options& options, std::size_t n_features
   split.bootstrap_feature_choice = options.feature_choice == FeatureChoice::local_bootstrap;
   split.n_bootstraps = options.n_bootstraps;
   split.min_score = options.min_score;
+  split.in_ensemble = options.learner != Learner::decision_tree;
   return split;
 }
 

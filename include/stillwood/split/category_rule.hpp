@@ -16,6 +16,17 @@ inline bool left_is_heavier(const NodeView& node, double left_weight) {
   return 2 * left_weight > node.weight;
 }
 
+/// The heavier side is the best guess that one tree can make. But among many categories, new rows
+/// are often of one that the node lacks, and that side has been chosen for being purer than they
+/// are. An ensemble's trees therefore draw the side in proportion to its weight, which on average
+/// gives such a row the node's own prediction.
+inline bool unseen_go_left(const OpenNode& node, const ColumnProfile& profile, bool in_ensemble,
+                           double left_weight) {
+  if (!in_ensemble || !profile.guarded()) return left_is_heavier(node, left_weight);
+  return Random(derive(node.key, NodeStream::unseen_categories)).uniform() * node.weight <
+         left_weight;
+}
+
 /// A subset of codes that fit the bits of a word.
 struct SmallSubset {
   std::uint64_t left = 0;

@@ -27,8 +27,8 @@ enum class SubsetChoice : std::uint8_t { best, random };
 
 class CategorySubsets final : public Generator {
  public:
-  CategorySubsets(const ColumnReader& reader, const SplitOptions& /*options*/, SubsetChoice choice)
-      : reader_(reader), choice_(choice) {}
+  CategorySubsets(const ColumnReader& reader, const SplitOptions& options, SubsetChoice choice)
+      : reader_(reader), in_ensemble_(options.in_ensemble), choice_(choice) {}
 
   /// Does the next three steps. Returns false if the feature cannot split the node.
   bool offer(const OpenNode& node, const Draw& draw, Chooser& chooser) {
@@ -99,7 +99,7 @@ class CategorySubsets final : public Generator {
     const Span<const std::uint32_t> present = subset.tally.present();
     const bool missing_left = present[present.size() - 1] == profile.n_codes
                                   ? goes_left(profile.n_codes)
-                                  : left_is_heavier(node, subset.left_weight);
+                                  : unseen_go_left(node, profile, in_ensemble_, subset.left_weight);
     split.set_categorical(draw.feature, missing_left);
     for (const std::uint32_t code : present) {
       if (goes_left(code) != missing_left) split.rule.categories.push_back(code);
@@ -174,6 +174,7 @@ class CategorySubsets final : public Generator {
   }
 
   ColumnReader reader_;
+  bool in_ensemble_;
   SubsetChoice choice_;
   Subset subsets_[2];  // The one that is kept, and the one being tried.
   std::size_t kept_ = 0;

@@ -23,6 +23,7 @@ struct SplitOptions {
   bool bootstrap_feature_choice = false;
   std::size_t n_bootstraps = 50;
   double min_score = 0;
+  bool in_ensemble = false;  ///< Whether the tree is one of many that are averaged or vote.
   bool plain = false;  ///< Leaves the vector kernels out. Tests hold the kernels to the result.
 };
 
