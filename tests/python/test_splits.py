@@ -99,6 +99,17 @@ def test_uniform_thresholds_are_uniform_and_gaussian_ones_normal():
     assert (drawn.mean(), drawn.std()) == pytest.approx((x.mean(), x.std()), abs=0.2)
 
 
+def test_gaussian_thresholds_stay_normal_under_a_guide():
+    x = np.r_[np.random.default_rng(0).normal(5, 2, 500), -15, 25][:, None]
+    y = x[:, 0] > 5
+    guide = sw.DecisionTreeClassifier(max_depth=1).fit(x, y)
+    tree = sw.DecisionTreeClassifier(splitter="gaussian", guide=guide)
+    drawn = np.array(
+        [tree.set_params(random_state=s).fit(x, y).tree_.threshold[0] for s in range(200)]
+    )
+    assert (drawn.mean(), drawn.std()) == pytest.approx((x.mean(), x.std()), abs=0.4)
+
+
 def test_the_gaussian_splitter_passes_over_tests_below_min_score():
     X = np.random.default_rng(0).normal(size=(400, 4))
     y = X[:, 2] > 0

@@ -43,7 +43,12 @@ class GaussianSplitter final : public Splitter {
   }
 
   bool split_on(const OpenNode& node, std::size_t feature, Split& split) override {
-    return uniform_.split_on(node, feature, split);
+    Random random(node.key);
+    start(node);
+    for (int round = 0; round < rounds && !chooser_.has_leader(); ++round) {
+      if (offer(node, feature, random) == Outcome::constant) return false;
+    }
+    return chooser_.finish(node, split) || uniform_.split_on(node, feature, split);
   }
 
   double value(std::size_t row, std::size_t feature) override {
