@@ -47,6 +47,20 @@ def test_the_score_curve_follows_the_definition(criterion):
     np.testing.assert_allclose(curve.scores, expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+@pytest.mark.parametrize("gaps_left", [False, True])
+def test_the_score_curve_sends_gaps_where_the_splitter_does(criterion, gaps_left):
+    x = np.random.default_rng(0).random(200)
+    y = (x > 0.5).astype(int)
+    x[:80], y[:80] = np.nan, not gaps_left
+    tree = tree_for(criterion, max_depth=1).fit(x[:, None], y)
+    curve = tree.score_curve(x[:, None], y, 0)
+    assert curve.thresholds[curve.scores.argmax()] == tree.tree_.threshold[0]
+    lefts = ((x <= t) | (np.isnan(x) & gaps_left) for t in curve.thresholds)
+    expected = [score(criterion, left, y, np.ones(200)) for left in lefts]
+    np.testing.assert_allclose(curve.scores, expected, atol=1e-12)
+
+
 @pytest.mark.parametrize("criterion", [*CRITERIA, "squared_error"])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_random_splitter_takes_the_best_of_its_candidates(criterion, seed):

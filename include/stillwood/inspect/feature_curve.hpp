@@ -18,8 +18,9 @@ struct FeatureCurve {
   std::vector<double> scores;
 };
 
-/// The curve under the options' criterion and size limits, with missing values sent right. It is
-/// empty if the feature cannot split the rows.
+/// The curve under the options' criterion and size limits. Missing values take the side that
+/// the splitter gives them, on which the best test lies. It is empty if no threshold splits the
+/// rows.
 inline FeatureCurve score_curve(const Options& options, const Dataset& data, std::size_t feature) {
   using namespace detail;
   validate(options);
@@ -46,7 +47,11 @@ inline FeatureCurve score_curve(const Options& options, const Dataset& data, std
   ThresholdSearch search(split_options(options, 1), monitor);
   search.start(node);
   const auto value_at = [&](std::size_t i) { return data.x(node.rows[i].index, feature); };
-  if (search.offer_values(value_at) == no_score) return {};
+  const auto gaps_first = [&](std::size_t i) {
+    return std::isnan(value_at(i)) ? -infinity : value_at(i);
+  };
+  const double score = search.offer_values(value_at);
+  if (std::max(score, search.offer_values(gaps_first)) == no_score) return {};
   const double unit = search.scorer().unit() * static_cast<double>(node.target().n_outputs());
   FeatureCurve curve;
   for (const auto& point : search.points(value_at)) {

@@ -94,6 +94,8 @@ def score_curve(
 ) -> Axes:
     """Draw the score of every threshold on one feature, and the threshold of each method.
 
+    Missing values take the side that the splitter gives them.
+
     Parameters
     ----------
     tree : DecisionTreeClassifier or DecisionTreeRegressor
