@@ -1,6 +1,8 @@
 // Stillwood's C++ library. A program that only predicts can include predict/predict.hpp instead.
 #pragma once
 
+#include "stillwood/core/unfused_begin.inc"
+
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/feature_curve.hpp"
 #include "stillwood/inspect/importances.hpp"
@@ -17,3 +19,5 @@
 #include "stillwood/signal/piecewise.hpp"
 #include "stillwood/variance/study.hpp"
 #include "stillwood/version.h"
+
+#include "stillwood/core/unfused_end.inc"

@@ -36,6 +36,15 @@ def test_a_folder_includes_only_those_above_it():
             assert included <= set(LAYERS[: rank + 1]), path
 
 
+def test_no_standard_header_is_first_met_where_fusing_is_turned_off():
+    def standard(path):
+        return set(re.findall(r"#include <(\w+)>", path.read_text()))
+
+    listed = standard(HEADERS / "core" / "unfused_begin.inc")
+    for path in HEADERS.rglob("*.*"):
+        assert standard(path) <= listed, f"add those of {path} to core/unfused_begin.inc"
+
+
 def test_vector_code_lives_in_simd_alone():
     for path in HEADERS.rglob("*.*"):
         if path.parent.name != "simd":

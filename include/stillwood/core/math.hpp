@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -24,6 +25,13 @@ To bit_cast(const From& from) {
 }
 
 inline double square(double x) { return x * x; }
+
+/// Adds the products in order. The standard library's would be compiled outside unfused_begin.inc.
+inline double dot(const double* a, const double* b, std::size_t size) {
+  double sum = 0;
+  for (std::size_t i = 0; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
 
 /// The number of bits that `x` needs.
 inline int bit_width(std::uint64_t x) { return x == 0 ? 0 : 64 - __builtin_clzll(x); }

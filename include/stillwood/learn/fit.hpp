@@ -1,6 +1,8 @@
 // Fitting a model to a table.
 #pragma once
 
+#include "stillwood/core/unfused_begin.inc"
+
 #include "stillwood/learn/merge.hpp"
 #include "stillwood/learn/table/adaboost_m1.hpp"
 #include "stillwood/learn/table/auto_forest.hpp"
@@ -60,3 +62,5 @@ inline Model tune(const Model& forest, const Options& options, const Dataset& da
 }
 
 }  // namespace stillwood
+
+#include "stillwood/core/unfused_end.inc"

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "stillwood/core/unfused_begin.inc"
+
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/core/span.hpp"
 #include "stillwood/core/table.hpp"
@@ -175,3 +177,5 @@ inline std::vector<LeafShare> leaf_weights(const Model& model, const Table& row)
 }
 
 }  // namespace stillwood
+
+#include "stillwood/core/unfused_end.inc"

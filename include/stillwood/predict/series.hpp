@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "stillwood/core/unfused_begin.inc"
+
 #include "stillwood/predict/predict.hpp"
 #include "stillwood/predict/series_predictor.hpp"
 #include "stillwood/predict/series_stream.hpp"
@@ -121,3 +123,5 @@ inline MatchPath match_path(const Model& model, const Table& series,
 }
 
 }  // namespace stillwood
+
+#include "stillwood/core/unfused_end.inc"

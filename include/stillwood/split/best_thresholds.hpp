@@ -86,6 +86,10 @@ class BestThresholds final : public Generator {
     kept_ = lanes_[best];
     kept_cut_ = lanes_.cut(node, best);
     kept_gaps_ = lanes_.has_gaps(best);
+    if (!kept_.gaps_first || !kept_gaps_ || kept_cut_ > 0) return;
+    // Only the gaps go left. A rule can say only the mirror image, which should have tied and won.
+    kept_ = lanes_.lane_of(kept_.feature, false);
+    kept_cut_ = kept_.mask - 1;
   }
 
   void offer_curves(const OpenNode& node, Chooser& chooser) {

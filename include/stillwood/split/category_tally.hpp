@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -214,8 +213,7 @@ class CategoryTally {
         const double pull = projection(node, g) / cells_of(g)[weight];
         for (std::size_t s = 0; s < node.n_sums; ++s) next_axis_[s] += pull * excess(node, g, s);
       }
-      const double norm = std::sqrt(
-          std::inner_product(next_axis_.begin(), next_axis_.end(), next_axis_.begin(), 0.0));
+      const double norm = std::sqrt(dot(next_axis_.data(), next_axis_.data(), next_axis_.size()));
       if (!(norm > 0)) return;
       for (std::size_t s = 0; s < node.n_sums; ++s) axis_[s] = next_axis_[s] / norm;
     }

@@ -42,10 +42,12 @@ class RankLanes {
   void clear() { size_ = 0; }
   const Lane& operator[](std::size_t lane) const { return lanes_[lane]; }
 
-  void add(std::size_t feature, bool gaps_first) {
+  void add(std::size_t feature, bool gaps_first) { lanes_[size_++] = lane_of(feature, gaps_first); }
+
+  Lane lane_of(std::size_t feature, bool gaps_first) const {
     // Less one, a gap's rank of 0 wraps round to a key above all others.
     const std::uint32_t mask = (1U << bit_width(ranks_.highest(feature))) - 1;
-    lanes_[size_++] = {feature, gaps_first, gaps_first ? 0 : mask, mask};
+    return {feature, gaps_first, gaps_first ? 0 : mask, mask};
   }
 
   /// Fetches the node's keys. Returns false if every lane is constant.

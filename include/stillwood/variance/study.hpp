@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "stillwood/core/unfused_begin.inc"
+
 #include "stillwood/variance/decomposition.hpp"
 #include "stillwood/variance/moments.hpp"
 #include "stillwood/variance/tallies.hpp"
@@ -190,3 +192,5 @@ class Study {
 };
 
 }  // namespace stillwood
+
+#include "stillwood/core/unfused_end.inc"

@@ -47,7 +47,7 @@ inline std::vector<double> covariances(const std::vector<const Signal*>& signals
     for (double& value : row) value -= mean;
     for (std::size_t d = 0; d <= c; ++d) {
       matrix[c * n + d] = matrix[d * n + c] =
-          std::inner_product(row.begin(), row.end(), &values[d * n_instants], 0.0) / n_instants;
+          dot(row.data(), &values[d * n_instants], row.size()) / n_instants;
     }
   }
   return matrix;
@@ -79,8 +79,7 @@ inline Mixture draw_mixture(const std::vector<const Signal*>& signals, Random& r
     matrix[c * n + c] += shrinkage;
   }
   solve_definite(matrix, direction);
-  const double squares =
-      std::inner_product(direction.begin(), direction.end(), direction.begin(), 0.0);
+  const double squares = dot(direction.data(), direction.data(), direction.size());
   Mixture mixture;
   for (std::size_t c = 0; c < n; ++c) {
     mixture.push_back({channels[c], direction[c] * units[c],

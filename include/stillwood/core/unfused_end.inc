@@ -1,0 +1,10 @@
+// See unfused_begin.inc.
+
+#pragma pop_macro("STILLWOOD_UNFUSED")
+#ifndef STILLWOOD_UNFUSED
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT DEFAULT
+#elif defined(__GNUC__) && defined(__FP_FAST_FMA)
+#pragma GCC pop_options
+#endif
+#endif
