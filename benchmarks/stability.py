@@ -82,7 +82,7 @@ def cost_table() -> Table:
 
 
 def pruning_table(problem: Problem) -> Table:
-    trees = {"full": tree(), 'pruning="auto"': tree(pruning="auto")}
+    trees = {"full": tree(), 'pruning="least_error"': tree(pruning="least_error")}
     X_test, y_test = problem.test
     found = stillwood.compare(
         trees, *problem.pool, X_test=X_test, y_test=y_test, baseline="full", **problem.sampling()

@@ -3,6 +3,7 @@
 
 #include "convert.hpp"
 #include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_rules.hpp"
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/importances.hpp"
 
@@ -64,14 +65,21 @@ std::vector<std::pair<std::string, std::string>> conditions(const Model& model,
                                                             std::optional<int> precision) {
   const Tree& tree = detail::only_tree(model, "conditions");
   const Nodes nodes(tree, model.provenance().impurity);
-  precision = detail::telling_precision(model.schema(), tree, precision);
-  std::vector<std::pair<std::string, std::string>> texts(nodes.size());
-  for (std::size_t id = 0; id < nodes.size(); ++id) {
-    if (is_leaf(nodes[id].ref)) continue;
-    texts[id] = {describe_branch(model, tree, nodes, id, false, precision),
-                 describe_branch(model, tree, nodes, id, true, precision)};
-  }
-  return texts;
+  return detail::branch_texts(model, tree, nodes, {model, tree, precision});
+}
+
+/// The flat rules, by column.
+py::dict rule_columns(const Model& model, std::optional<std::size_t> max_depth,
+                      std::optional<int> precision) {
+  const auto rules = without_gil([&] { return export_rules(model, {max_depth, precision}); });
+  const auto column = [&](auto field) {
+    py::list values;
+    for (const LeafRule& rule : rules) values.append(rule.*field);
+    return values;
+  };
+  return py::dict("node"_a = column(&LeafRule::node), "rule"_a = column(&LeafRule::condition),
+                  "rows"_a = column(&LeafRule::rows), "support"_a = column(&LeafRule::support),
+                  "outcome"_a = column(&LeafRule::outcome));
 }
 
 Model renamed(const Model& model, const std::vector<std::string>& features,
@@ -103,6 +111,7 @@ void bind_inspection(py::class_<Model>& model) {
   const auto unlocked = py::call_guard<WithoutGil>();
   model.def("nodes", &node_arrays)
       .def("conditions", &conditions, "precision"_a)
+      .def("export_rules", &rule_columns, "max_depth"_a, "precision"_a)
       .def("renamed", &renamed, "feature_names"_a, "class_names"_a)
       .def(
           "export_text",

@@ -1,5 +1,6 @@
 #include "bridge.hpp"
 #include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_rules.hpp"
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/importances.hpp"
 
@@ -35,6 +36,12 @@ void deliver_path(const PruningPath& path, stillwood_subtree* out, size_t capaci
     return stillwood_subtree{path.prices[i], path.n_leaves[i], path.impurities[i]};
   };
   deliver(path.prices.size(), subtree, out, capacity, size);
+}
+
+TextOptions text_options(size_t max_depth, int precision) {
+  static_assert(STILLWOOD_FEWEST_DIGITS == TextOptions::fewest_digits);
+  return {max_depth == 0 ? std::nullopt : std::optional(max_depth),
+          precision == 0 ? std::nullopt : std::optional(precision)};
 }
 
 }  // namespace
@@ -89,11 +96,18 @@ stillwood_status stillwood_test_terms(const stillwood_model* model, size_t tree,
 stillwood_status stillwood_export_text(const stillwood_model* model, size_t max_depth,
                                        int precision, char* out, size_t capacity, size_t* size) {
   return guard([&] {
-    TextOptions options;
-    if (max_depth != 0) options.max_depth = max_depth;
-    if (precision != 0) options.precision = precision;
-    const std::string text = export_text(model_of(model), options);
+    const std::string text = export_text(model_of(model), text_options(max_depth, precision));
     deliver(text.size() + 1, [&](size_t i) { return text[i]; }, out, capacity, size);
+  });
+}
+
+stillwood_status stillwood_export_rules(const stillwood_model* model, size_t max_depth,
+                                        int precision, char* out, size_t capacity, size_t* size) {
+  return guard([&] {
+    std::string texts;
+    for (const LeafRule& rule : export_rules(model_of(model), text_options(max_depth, precision)))
+      texts += rule.condition + '\0';
+    deliver(texts.size(), [&](size_t i) { return texts[i]; }, out, capacity, size);
   });
 }
 

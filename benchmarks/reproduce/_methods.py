@@ -10,6 +10,8 @@ from stillwood import (
 )
 
 SCORE = "normalized_entropy"
+#: The thesis keeps the subtree that errs the least.
+PRUNING = "least_error"
 N_TREES = 25
 #: The thesis tunes the noise level on the validation set, and does not calibrate.
 SOFT: dict[str, Any] = {"noise_level": "auto", "calibrate": False}
@@ -37,7 +39,7 @@ def bagging(**parameters: Any) -> RandomForestClassifier:
 
 NAMED = {
     "full tree": tree(),
-    "pruned tree": tree(pruning="auto"),
+    "pruned tree": tree(pruning=PRUNING),
     "soft tree": tree(**SOFT),
     "bagging": bagging(),
     "fixed-structure bagging": bagging(fixed_structure=True),
@@ -58,7 +60,7 @@ def estimator_of(table: str, row: dict[str, Any]) -> Any:
     if table == "C.7":
         return with_score(method)
     if table == "C.13":
-        return with_threshold(method, row["strength"], pruning="auto")
+        return with_threshold(method, row["strength"], pruning=PRUNING)
     if table == "C.15":
         return tree(feature_choice=method, threshold=method)
     return tree()  # Table C.2 varies only the sample.

@@ -49,7 +49,7 @@ class Model:
             return SegmentAndCombineClassifier(
                 LEARNERS[self.learner], self.size, 5000, random_state=0
             )
-        pruning = "auto" if self.kind == "pruned pattern" else None
+        pruning = "least_error" if self.kind == "pruned pattern" else None
         return PatternTreeClassifier(self.size, pruning=pruning, random_state=0)
 
     def __str__(self) -> str:

@@ -20,7 +20,7 @@ from stillwood._forests import (
 from stillwood._naming import name_methods
 from stillwood._soft_forest import SoftForestClassifier, SoftForestRegressor
 from stillwood._softened import SoftenedClassifier, SoftenedRegressor
-from stillwood._text import export_text
+from stillwood._text import export_rules, export_text
 from stillwood._trees import DecisionTreeClassifier, DecisionTreeRegressor
 from stillwood.studies import (
     BiasVariance,
@@ -67,6 +67,7 @@ __all__ = [
     "bias_variance_curve",
     "compare",
     "datasets",
+    "export_rules",
     "export_text",
     "load",
     "series",

@@ -76,9 +76,10 @@ PARAMETERS = {
         "target.",
     ),
     "pruning": (
-        'float, "auto" or None',
-        'Post-pruning at a price per test, beta, in bits times rows. "auto" chooses it by the '
-        "validation set, or else by cross-validation.",
+        'float, "auto", "least_error" or None',
+        'Post-pruning at a price per test, beta, in bits times rows. "auto" keeps the smallest '
+        "subtree whose log loss or squared error is within a standard error of the least, on the "
+        'validation set or else in cross-validation. "least_error" keeps the one that errs least.',
     ),
     "ccp_alpha": ("float", "Post-pruning on scikit-learn's cost-complexity scale."),
     "threshold": (
@@ -87,9 +88,10 @@ PARAMETERS = {
         '"local_bootstrap" or "global_bootstrap". All but the first vary less between samples.',
     ),
     "threshold_strength": (
-        "float or None",
+        'float, "auto" or None',
         "The share of all thresholds that is smoothed over or aggregated (None: 0.4), or the "
-        "standard deviations of the score that are averaged over (None: 2).",
+        "standard deviations of the score that are averaged over (None: 2). For a tree of "
+        'tables, "auto" chooses among four by the validation set, or else by cross-validation.',
     ),
     "feature_choice": (
         "str",

@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from stillwood import _core
 
-#: How the core ends the rule of a lighter side that takes the missing values.
+#: How the core ends the rule of a side that takes the missing values.
 OR_MISSING = " or missing"
+#: The core's precision for "auto".
+_FEWEST_DIGITS = -1
 
 
 def named_model(
@@ -23,18 +27,30 @@ def named_model(
     return core.renamed(features, classes) if features or classes else core
 
 
+def _limits(max_depth: int | None, precision: int | str | None) -> tuple[int | None, int | None]:
+    if max_depth is not None and max_depth < 0:
+        raise ValueError(f"max_depth must be None or at least 0; got {max_depth}")
+    if precision == "auto":
+        return max_depth, _FEWEST_DIGITS
+    if isinstance(precision, str) or (precision is not None and not 1 <= precision <= 17):
+        raise ValueError(
+            f'precision must be from 1 to 17 digits, "auto" or None; got {precision!r}'
+        )
+    return max_depth, precision
+
+
 def export_text(
     model: Any,
     *,
     feature_names: Iterable[str] | None = None,
     class_names: Iterable[str] | None = None,
     max_depth: int | None = None,
-    precision: int | None = 6,
+    precision: int | str | None = "auto",
 ) -> str:
     """A fitted model's trees as indented rules.
 
-    Missing values follow the heavier side of a test, unless a rule ends in "or missing". At a
-    categorical test they, and unknown categories, follow "not in". Dates are shown in UTC.
+    Missing values and unknown categories follow a rule that ends in "or missing", or else
+    "not in", or else the heavier side. Dates are shown in UTC.
 
     Parameters
     ----------
@@ -43,9 +59,10 @@ def export_text(
         Names to use in place of those that the model learned.
     max_depth : int, default=None
         Deeper tests are summed up as if they were leaves, and marked "...".
-    precision : int or None, default=6
-        Significant digits; more are shown for a number's whole part, and to tell a path's
-        thresholds apart. None gives exact thresholds.
+    precision : int, "auto" or None, default="auto"
+        A single tree's thresholds have the fewest digits that part its training rows as the model
+        does, and an ensemble's are exact. A number rounds the latter, and predicted values, to so
+        many significant digits. None gives the model's own thresholds in every case.
 
     Examples
     --------
@@ -55,6 +72,48 @@ def export_text(
     dose <= 3: low (100% of 2 rows)
     dose > 3: high (100% of 1 row)
     """
-    if max_depth is not None and max_depth < 0:
-        raise ValueError(f"max_depth must be None or at least 0; got {max_depth}")
-    return named_model(model, feature_names, class_names).export_text(max_depth, precision)
+    core = named_model(model, feature_names, class_names)
+    return core.export_text(*_limits(max_depth, precision))
+
+
+def export_rules(
+    model: Any,
+    *,
+    feature_names: Iterable[str] | None = None,
+    class_names: Iterable[str] | None = None,
+    max_depth: int | None = None,
+    precision: int | str | None = "auto",
+) -> Any:
+    """A fitted tree as a pandas data frame of rules, one for each leaf.
+
+    A rule names each feature once, and every training row meets just the rule of its leaf. The
+    parameters are those of `export_text`. For an ensemble, pass one of its ``estimators_``.
+
+    Returns
+    -------
+    rules : DataFrame
+        Indexed by ``node``, as `apply` numbers the leaves. ``rule`` is the condition, ``rows``
+        counts the training rows that meet it, ``support`` is their share of the weight, and
+        ``outcome`` is their class or mean. A classifier adds ``p(CLASS)`` for each class. Several
+        outputs are ``outcome 0``, ``outcome 1`` and so on.
+
+    Examples
+    --------
+    >>> from stillwood import DecisionTreeClassifier, export_rules
+    >>> tree = DecisionTreeClassifier().fit([[1], [2], [3], [4]], ["low", "ok", "ok", "high"])
+    >>> export_rules(tree, feature_names=["dose"]).rule.tolist()
+    ['dose <= 1', '1 < dose <= 3', 'dose > 3']
+    """
+    import pandas as pd
+
+    core = named_model(model, feature_names, class_names)
+    columns = core.export_rules(*_limits(max_depth, precision))
+    values = np.array(columns.pop("outcome"))
+    if core.task == "classification":
+        labels = model.classes_ if class_names is None else np.array(core.classes)
+        columns["outcome"] = labels[values.argmax(axis=1)]
+        names = [f"p({name})" for name in core.classes]
+    else:
+        names = ["outcome"] if core.width == 1 else [f"outcome {k}" for k in range(core.width)]
+    frame = pd.concat([pd.DataFrame(columns), pd.DataFrame(values, columns=names)], axis=1)
+    return frame.set_index("node")

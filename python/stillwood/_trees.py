@@ -143,6 +143,8 @@ class DecisionTreeClassifier(BaseTree, TableClassifier):
     n_nodes_ : int
     pruning_ : float or None
         The beta that the tree was pruned at.
+    threshold_strength_ : float
+        What ``threshold_strength="auto"`` chose.
     noise_level_ : float or ndarray
         The noise level in use.
 
@@ -171,7 +173,7 @@ class DecisionTreeClassifier(BaseTree, TableClassifier):
         ccp_alpha: float = 0.0,
         monotonic_cst: None = None,
         threshold: str = "best",
-        threshold_strength: float | None = None,
+        threshold_strength: float | str | None = None,
         feature_choice: str = "best",
         n_bootstraps: int = 50,
         significance: float | None = None,
@@ -204,6 +206,8 @@ class DecisionTreeRegressor(BaseTree, TableRegressor):
     n_nodes_ : int
     pruning_ : float or None
         The beta that the tree was pruned at.
+    threshold_strength_ : float
+        What ``threshold_strength="auto"`` chose.
     noise_level_ : float or ndarray
         The noise level in use.
 
@@ -232,7 +236,7 @@ class DecisionTreeRegressor(BaseTree, TableRegressor):
         ccp_alpha: float = 0.0,
         monotonic_cst: None = None,
         threshold: str = "best",
-        threshold_strength: float | None = None,
+        threshold_strength: float | str | None = None,
         feature_choice: str = "best",
         n_bootstraps: int = 50,
         significance: float | None = None,

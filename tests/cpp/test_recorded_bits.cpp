@@ -45,9 +45,12 @@ TEST_CASE("models of tables predict the recorded bits") {
        16554463382273945357U},
       {"decision_tree",
        3,
-       {{"pruning", "auto"}, {"threshold", "local_bootstrap"}},
+       {{"pruning", "least_error"}, {"threshold", "local_bootstrap"}},
        7208915599899334749U},
-      {"decision_tree", 0, {{"pruning", "auto"}, {"threshold", "smoothed"}}, 9506699146824264482U},
+      {"decision_tree",
+       0,
+       {{"pruning", "least_error"}, {"threshold", "smoothed"}},
+       9506699146824264482U},
       {"decision_tree",
        2,
        {{"feature_choice", "local_bootstrap"}, {"max_depth", "3"}},
@@ -116,7 +119,7 @@ TEST_CASE("models of tables predict the recorded bits") {
 
 TEST_CASE("models of series predict the recorded bits") {
   const Record records[] = {
-      {"pattern_tree", 2, {{"pruning", "auto"}}, 17154545090701810962U},
+      {"pattern_tree", 2, {{"pruning", "least_error"}}, 17154545090701810962U},
       {"segment_and_combine", 2, {}, 8334847556093798150U},
       {"pattern_forest", 2, {}, 18023596081043115377U},
       {"pattern_forest", 0, {}, 1796622357215657694U},

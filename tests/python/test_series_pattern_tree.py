@@ -118,8 +118,8 @@ def test_the_text_describes_each_pattern_and_shows_names_as_typed():
         X, ["$x_1", 'a"b'], channel_names=["t", "<i>"]
     )
     assert export_text(tree) == (
-        "distance to pattern 0 <= 81: $x_1 (100% of 1 row)\n"
-        'distance to pattern 0 > 81: a"b (100% of 1 row)\n\n'
+        "distance to pattern 0 <= 80: $x_1 (100% of 1 row)\n"
+        'distance to pattern 0 > 80: a"b (100% of 1 row)\n\n'
         "pattern 0 in <i>: 9 for 2 samples\n"
     )
 

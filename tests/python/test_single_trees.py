@@ -56,7 +56,7 @@ def test_a_validation_set_chooses_the_smallest_of_the_best_subtrees(kind):
     full = small(kind).fit(X, y)
     subtrees = [full.prune(beta) for beta in full.pruning_path().betas]
     best = max(subtrees, key=lambda tree: (round(tree.score(X_val, y_val), 12), -tree.n_nodes_))
-    tuned = small(kind, pruning="auto").fit(X, y, X_val=X_val, y_val=y_val)
+    tuned = small(kind, pruning="least_error").fit(X, y, X_val=X_val, y_val=y_val)
     assert (tuned.n_nodes_, tuned.pruning_) == (best.n_nodes_, best.pruning_)
     assert tuned.tree_.n_node_samples[0] == 150
     refitted = small(kind, pruning=tuned.pruning_).fit(X, y)
@@ -188,8 +188,8 @@ def test_text_shows_names_categories_and_gaps_as_typed():
     tree = sw.DecisionTreeClassifier().fit(X, ["{0}"] * 4 + ["%s"] * 2 + ["<b>"] * 3)
     assert sw.export_text(tree).splitlines() == [
         'a"b not in {é}',
-        "|   $x_1 <= 4.5: {0} (100% of 4 rows)",
-        "|   $x_1 > 4.5 or missing: %s (100% of 2 rows)",
+        "|   $x_1 <= 4: {0} (100% of 4 rows)",
+        "|   $x_1 > 4 or missing: %s (100% of 2 rows)",
         'a"b in {é}: <b> (100% of 3 rows)',
     ]
     assert sw.export_text(tree, max_depth=0, class_names="ABC") == "C (44.4% of 9 rows) ...\n"
@@ -197,7 +197,8 @@ def test_text_shows_names_categories_and_gaps_as_typed():
 
 def test_text_keeps_the_whole_part_of_a_threshold():
     tree = sw.DecisionTreeRegressor().fit([[1700000000000], [1700000000001]], [1.5, 2])
-    assert sw.export_text(tree).startswith("x0 <= 1700000000000.5: 1.5 (1 row)")
+    assert sw.export_text(tree).startswith("x0 <= 1700000000000: 1.5 (1 row)")
+    assert sw.export_text(tree, precision=None).startswith("x0 <= 1700000000000.5: 1.5 (1 row)")
 
 
 def test_a_guided_tree_learns_categories_that_its_guide_lacks():
@@ -224,5 +225,5 @@ def test_text_tells_close_thresholds_and_odd_categories_apart():
     tree = sw.DecisionTreeClassifier().fit(np.c_[[1.0000001, 1.0000003, 1.0000005]], [0, 1, 0])
     assert "1.0000002" in sw.export_text(tree)
     assert "1.0000004" in sw.export_text(tree)
-    tree.fit(pd.DataFrame({"c": ["", "a, b", "c", "c", "c"]}), [0, 0, 1, 1, 1])
+    tree.fit(pd.DataFrame({"c": ["", "a, b", "c", "d", "e"]}), [0, 0, 1, 1, 1])
     assert 'c in {"", "a, b"}' in sw.export_text(tree)

@@ -86,20 +86,25 @@ def test_a_trend_in_iso_dates_carries_over_to_new_days():
 
 
 @pytest.mark.parametrize(
-    ("values", "threshold"),
+    ("values", "threshold", "written"),
     [
-        (DAYS[[29, 31]], "2024-01-31"),
-        (DAYS[[30, 31]].tz_localize("Europe/Brussels"), "2024-01-31 11:00"),
-        (DAYS[0] + pd.to_timedelta([1, 2], "ms"), "2024-01-01 00:00:00.0015"),
-        (pd.period_range("2024-01", periods=2, freq="M"), "2024-01-16 12:00"),
-        (pd.to_timedelta([24, 27], "h"), "1 day 01:30"),
-        (pd.to_timedelta([-2, -1], "h"), "-01:30:00"),
-        (["09:00", "10:00"], "09:30"),
+        (DAYS[[29, 31]], "2024-01-31", "2024-01-31"),
+        (DAYS[[30, 31]].tz_localize("Europe/Brussels"), "2024-01-31 11:00", "2024-01-31"),
+        (
+            DAYS[0] + pd.to_timedelta([1, 2], "ms"),
+            "2024-01-01 00:00:00.0015001",
+            "2024-01-01 00:00:00.001",
+        ),
+        (pd.period_range("2024-01", periods=2, freq="M"), "2024-01-16 12:00", "2024-01-16"),
+        (pd.to_timedelta([24, 27], "h"), "1 day 01:30", "1 day"),
+        (pd.to_timedelta([-2, -1], "h"), "-01:30:00", "-02:00:00"),
+        (["09:00", "10:00"], "09:30", "09:00"),
     ],
 )
-def test_rules_show_times(values, threshold):
+def test_rules_show_times(values, threshold, written):
     tree = sw.DecisionTreeRegressor().fit(pd.DataFrame({"t": values}), [0, 1])
-    assert sw.export_text(tree).startswith(f"t <= {threshold}: 0")
+    assert sw.export_text(tree, precision=None).startswith(f"t <= {threshold}: 0")
+    assert sw.export_text(tree).startswith(f"t <= {written}: 0")
 
 
 def words_in(ax):
@@ -111,7 +116,7 @@ def test_pictures_show_dates_and_ordered_labels(plot):
     X = pd.DataFrame({"day": DAYS, "size": pd.Categorical(levels * 20, levels, ordered=True)})
     y = (np.arange(60) > 30) + 0.1 * X["size"].cat.codes
     tree = sw.DecisionTreeRegressor(max_depth=2).fit(X, y)
-    assert "day <= 2024-01-31 12:00" in words_in(plot.tree(tree))
+    assert "day <= 2024-01-31 " in words_in(plot.tree(tree))
     ax = plot.decision_surface(tree, X, y, resolution=20)
     ax.figure.canvas.draw()
     assert [label.get_text() for label in ax.get_yticklabels()] == levels
@@ -130,7 +135,7 @@ def test_every_view_of_a_tree_says_where_gaps_go(plot, sign):
     tree = sw.DecisionTreeClassifier(max_depth=1).fit(X, y)
     result = sw.split_stability(tree, X, y, n_repeats=5, n_jobs=1)
     left, right = (line.split(":")[0] for line in sw.export_text(tree).splitlines())
-    assert (left if sign > 0 else right).endswith("9.5 or missing")
+    assert (left if sign > 0 else right).endswith(f"{9 if sign > 0 else -10} or missing")
     assert result.to_frame().test[0] == left
     assert left[left.index(" <= ") :] in str(result)
     for ax in (plot.tree(tree), plot.stability_tree(result)):

@@ -48,11 +48,22 @@ STILLWOOD_API stillwood_status stillwood_test_terms(const stillwood_model* model
                                                     size_t node, stillwood_term* out,
                                                     size_t capacity, size_t* size);
 
-/* The trees as indented rules. `size` counts the closing NUL. A max_depth of 0 shows every level;
- * a precision (in significant digits) of 0 shows thresholds exactly. */
+enum { STILLWOOD_FEWEST_DIGITS = -1 };
+
+/* The trees as indented rules. `size` counts the closing NUL. A max_depth of 0 shows every level.
+ * A precision of 0 shows the model's own thresholds exactly. With any other, a single tree's have
+ * the fewest digits that part its training rows alike; those of an ensemble are exact with
+ * STILLWOOD_FEWEST_DIGITS, or else rounded to so many significant digits. */
 STILLWOOD_API stillwood_status stillwood_export_text(const stillwood_model* model, size_t max_depth,
                                                      int precision, char* out, size_t capacity,
                                                      size_t* size);
+
+/* A single tree as flat rules: the condition of each leaf in turn, each closed by a NUL. The leaves
+ * are in the order of stillwood_tree_nodes, which with stillwood_tree_values gives their support
+ * and outcome. A test at max_depth counts as a leaf. */
+STILLWOOD_API stillwood_status stillwood_export_rules(const stillwood_model* model,
+                                                      size_t max_depth, int precision, char* out,
+                                                      size_t capacity, size_t* size);
 
 /* Each feature's share of the fall in impurity. */
 STILLWOOD_API stillwood_status stillwood_feature_importances(const stillwood_model* model,

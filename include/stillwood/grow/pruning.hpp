@@ -76,6 +76,15 @@ class Pruner {
     return builder.finish();
   }
 
+  /// Of one wording for each test, those that pruning leaves. If there are none, none.
+  std::vector<Wording> prune(const std::vector<Wording>& wordings, double price) const {
+    std::vector<Wording> kept;
+    for (std::size_t id = 0; id < nodes_.size() && !wordings.empty(); ++id) {
+      if (prices_[id] > price) kept.push_back(wordings[test_index(nodes_[id].ref)]);
+    }
+    return kept;
+  }
+
   PruningPath path() const {
     std::vector<std::pair<double, double>> tests;  // Price and gain.
     double impurity = 0;
@@ -223,8 +232,9 @@ inline Model prune(const Model& model, double beta) {
   ModelParts parts = model.parts();
   const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"));
   parts.members[0].trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
-  // A tree that was pruned harder stays so.
   Provenance& provenance = parts.provenance;
+  provenance.wordings = pruner.prune(provenance.wordings, beta);
+  // A tree that was pruned harder stays so.
   for (TextMap* map : {&provenance.tuned, &provenance.options}) {
     const auto found = map->find("pruning");
     if (found == map->end()) continue;

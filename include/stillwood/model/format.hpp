@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "stillwood/core/file.hpp"
 #include "stillwood/model/member_format.hpp"
@@ -47,6 +48,20 @@ inline Provenance read_provenance(ByteReader& in) {
   return provenance;
 }
 
+inline void write_wordings(ByteWriter& out, const std::vector<Wording>& wordings) {
+  out.count(wordings.size());
+  for (const Wording& wording : wordings) {
+    out.real(wording.threshold);
+    out.count(wording.met_gaps ? 1 : 0);
+  }
+}
+
+inline std::vector<Wording> read_wordings(ByteReader& in) {
+  std::vector<Wording> wordings(in.length(9));
+  for (Wording& wording : wordings) wording = {in.real(), in.count(1) == 1};
+  return wordings;
+}
+
 }  // namespace detail
 
 inline std::string to_bytes(const Model& model) {
@@ -61,6 +76,9 @@ inline std::string to_bytes(const Model& model) {
     write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
   }
   write_section(file, "prov", [&](ByteWriter& out) { write_provenance(out, parts.provenance); });
+  if (const auto& wordings = parts.provenance.wordings; !wordings.empty()) {
+    write_section(file, "word", [&](ByteWriter& out) { write_wordings(out, wordings); });
+  }
   file.fixed(detail::crc32(file.bytes()), 4);
   return file.take();
 }
@@ -78,6 +96,9 @@ inline Model from_bytes(std::string_view bytes) {
   }
   if (sections.has("prov")) {
     sections.read("prov", [&](ByteReader& in) { parts.provenance = read_provenance(in); });
+  }
+  if (sections.has("word")) {
+    sections.read("word", [&](ByteReader& in) { parts.provenance.wordings = read_wordings(in); });
   }
   sections.require_rest_skippable();
   return Model(std::move(parts));

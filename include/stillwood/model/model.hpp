@@ -24,6 +24,12 @@ namespace stillwood {
 
 using TextMap = std::map<std::string, std::string>;
 
+/// What the training rows tell of how a test may be written down.
+struct Wording {
+  double threshold = 0;   ///< The one of fewest digits that parts them as the test's own does.
+  bool met_gaps = false;  ///< Whether the feature was missing in any that reached the test.
+};
+
 /// How a model came to be. Prediction needs none of it.
 struct Provenance {
   std::string learner;  ///< For example "random_forest".
@@ -33,6 +39,7 @@ struct Provenance {
   std::uint64_t seed = 0;
   std::uint64_t fingerprint = 0;  ///< A hash of the training data, plus the first tree's index.
   Impurity impurity = Impurity::gini;
+  std::vector<Wording> wordings{};  ///< One for each test of a single tree, or none.
 };
 
 struct ModelParts {
@@ -113,6 +120,7 @@ class Model {
     one.members[0].softness = from.softness;
     one.provenance.learner = "decision_tree";
     one.provenance.impurity = provenance().impurity;
+    one.provenance.wordings = provenance().wordings;
     return Model(std::move(one));
   }
 
@@ -165,6 +173,18 @@ class Model {
            parts.output.link == Link::identity;
   }
 
+  static void validate_wordings(const ModelParts& parts) {
+    const std::vector<Wording>& wordings = parts.provenance.wordings;
+    if (wordings.empty()) return;
+    const auto& trees = parts.members[0].trees;
+    detail::require_valid(
+        is_average(parts) && trees.size() == 1 && trees[0]->n_terms() == 0 &&
+            wordings.size() == trees[0]->tests().size() &&
+            std::all_of(wordings.begin(), wordings.end(),
+                        [](const Wording& one) { return std::isfinite(one.threshold); }),
+        "the wordings do not match the tests");
+  }
+
   static void validate(const ModelParts& parts) {
     using detail::require_valid;
     require_valid(parts.schema != nullptr, "it has no schema");
@@ -178,6 +198,7 @@ class Model {
                     "only the last member can be soft");
     }
     detail::validate(parts.output, schema);
+    validate_wordings(parts);
     const bool classes = schema.task == Task::classification;
     require_valid(is_average(parts) || !classes || parts.output.link == Link::log,
                   "a blend of classes must have the log link");

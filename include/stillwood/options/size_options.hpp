@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "stillwood/options/descriptor.hpp"
@@ -11,6 +13,19 @@
 namespace stillwood {
 
 enum class GrowthOrder : std::uint8_t { gain, impurity };
+
+/// The thesis' way to choose the price of pruning: `options.pruning = stillwood::least_error`.
+struct LeastError {};
+inline constexpr LeastError least_error{};
+
+/// A price per test, or a way to choose one.
+struct Pruning : Tunable<double> {
+  Pruning(Automatic = automatic) {}
+  Pruning(LeastError) : by_error(true) {}
+  Pruning(double beta) : Tunable(beta) {}
+
+  bool by_error = false;
+};
 
 struct SizeOptions {
   std::optional<std::size_t> max_depth;
@@ -21,10 +36,11 @@ struct SizeOptions {
   GrowthOrder growth_order = GrowthOrder::gain;
   double min_impurity_decrease = 0;
   std::optional<double> significance;
-  std::optional<Tunable<double>> pruning;
+  std::optional<Pruning> pruning;
   double ccp_alpha = 0;
 
   bool tunes_pruning() const { return pruning && pruning->is_auto(); }
+  bool prunes_by_error() const { return pruning && pruning->by_error; }
 };
 
 namespace detail {
@@ -33,6 +49,17 @@ template <>
 inline Names names_of<GrowthOrder>() {
   return {"gain", "impurity"};
 }
+
+template <>
+struct OptionText<Pruning> {
+  static std::string write(const Pruning& pruning) {
+    return pruning.by_error ? "least_error" : option_text<Tunable<double>>(pruning);
+  }
+  static bool read(std::string_view text, Pruning& pruning) {
+    pruning = text == "least_error" ? Pruning(least_error) : Pruning();
+    return pruning.by_error || read_option<Tunable<double>>(text, pruning);
+  }
+};
 
 inline Range split_size_range(const SizeOptions& o, const Purpose&) {
   return {amount_ok(o.min_samples_split, 2), "a count of at least 2 or a fraction in (0, 1]"};
@@ -45,7 +72,8 @@ inline Range leaf_size_range(const SizeOptions& o, const Purpose& purpose) {
 }
 
 inline Range pruning_range(const SizeOptions& o, const Purpose&) {
-  return number_up_to(o.pruning ? o.pruning->value.value_or(0) : 0, largest, "none, auto or ");
+  return number_up_to(o.pruning ? o.pruning->value.value_or(0) : 0, largest,
+                      "none, auto, least_error or ");
 }
 
 template <>

@@ -22,14 +22,20 @@ struct TestOptions {
   MaxFeatures max_features;
   double min_score = 0.1;
   ThresholdRule threshold = ThresholdRule::best;
-  std::optional<double> threshold_strength;
+  std::optional<Tunable<double>> threshold_strength;
   FeatureChoice feature_choice = FeatureChoice::best;
   std::size_t n_bootstraps = 50;
   GuideMode guide_mode = GuideMode::features;
   Tunable<bool> oblique;
 
+  bool tunes_threshold_strength() const {
+    return threshold_strength && threshold_strength->is_auto();
+  }
+
+  /// The usual one, unless a number is given.
   double chosen_threshold_strength() const {
-    return threshold_strength.value_or(threshold == ThresholdRule::averaged ? 2 : 0.4);
+    const double usual = threshold == ThresholdRule::averaged ? 2 : 0.4;
+    return threshold_strength ? threshold_strength->value.value_or(usual) : usual;
   }
 };
 
@@ -87,10 +93,13 @@ inline Range max_features_range(const TestOptions& o, const Purpose& purpose) {
                  "sqrt, log2, none, a count of at least 1 or a fraction in (0, 1]")};
 }
 
-inline Range threshold_strength_range(const TestOptions& o, const Purpose&) {
+inline Range threshold_strength_range(const TestOptions& o, const Purpose& purpose) {
   const double strongest = o.threshold == ThresholdRule::averaged ? largest : 1;
-  return {between(o.chosen_threshold_strength(), 0, strongest),
-          "none or a number from 0 to 1 (or higher for averaged thresholds)"};
+  const bool tunes = learners::tree.has(purpose);
+  return {between(o.chosen_threshold_strength(), 0, strongest) &&
+              (tunes || !o.tunes_threshold_strength()),
+          concat(tunes ? "none, auto" : "none",
+                 " or a number from 0 to 1 (or higher for averaged thresholds)")};
 }
 
 inline bool is_searched(const TestOptions& o) { return o.splitter == SplitterKind::best; }

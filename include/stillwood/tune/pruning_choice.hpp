@@ -1,119 +1,158 @@
-// `pruning="auto"`: the beta whose subtree errs the least on rows that it has not seen.
+// The choice of a subtree, by rows that the tree has not seen.
+//
+// `pruning="auto"` takes the smallest subtree whose loss is within one standard error of the least
+// (Breiman et al., 1984, section 3.4.3). Both subtrees are judged on the same rows, so the error is
+// that of their difference. `pruning="least_error"` is the thesis' rule: the subtree that errs the
+// least, and the smallest of those.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "stillwood/grow/forest.hpp"
-#include "stillwood/grow/pruning.hpp"
-#include "stillwood/predict/predictor.hpp"
 #include "stillwood/tune/folds.hpp"
+#include "stillwood/tune/subtree_losses.hpp"
 
 namespace stillwood::detail {
 
 inline constexpr std::size_t pruning_folds = 10;
 
-/// The held-out error of one or more trees as a function of beta, up to a constant.
-class PruningErrors {
+/// How a recipe's trees do on held-out rows.
+class SubtreeJudge {
  public:
-  explicit PruningErrors(Span<const Feature> features) : features_(features) {}
-
-  /// Judges a tree by rows whose features are `value_of(row index, feature)`. Regression errors are
-  /// multiplied by the square of `unit`.
+  /// Judges the tree itself, by a validation set whose features are `value_of(row index, feature)`.
   template <class ValueOf>
-  void add(const Tree& tree, const Sample& held_out, ValueOf value_of, const PowerOfTwo& unit) {
-    const Pruner pruner = Pruner::by_information(tree);
-    const Nodes& nodes = pruner.nodes();
-    const bool classes = tree.shape().task == Task::classification;
-    std::vector<std::size_t> majorities;
-    for (std::size_t id = 0; classes && id < nodes.size(); ++id)
-      majorities.push_back(argmax(nodes.value(id)));
-    const auto error = [&](const Row& row, std::size_t id) {
-      if (classes) return majorities[id] == row.label ? 0.0 : 1.0;
-      double sum = 0;
-      for (std::size_t s = 0; s < tree.shape().width; ++s) {
-        sum += square(
-            std::clamp(unit(nodes.value(id)[s] - held_out.responses_of(row)[s]), -1e100, 1e100));
-      }
-      return sum;
-    };
-    std::vector<double> saved(nodes.size());  // By each test, against a leaf in its place.
-    for (const Row& row : held_out.rows) {
-      std::size_t id = 0;
-      const auto step = [&](const Test&, bool right) {
-        const std::size_t next = right ? nodes.right(id) : nodes.left(id);
-        saved[id] += held_out.weight_of(row) * (error(row, id) - error(row, next));
-        id = next;
-      };
-      route(tree, features_, [&](std::size_t f) { return value_of(row.index, f); }, step);
-    }
-    for (std::size_t id = 0; id < nodes.size(); ++id) {
-      if (saved[id] != 0) rises_.emplace_back(pruner.price_of(id), saved[id]);
-    }
+  SubtreeJudge(const Recipe& recipe, const Sample& training, std::shared_ptr<const Tree> tree,
+               const Sample& validation, ValueOf value_of, const Crew& crew)
+      : SubtreeJudge(recipe, training, crew) {
+    judged_.push_back(
+        std::make_unique<JudgedTree>(std::move(tree), validation, recipe.features, value_of));
+    measure();
   }
 
-  /// The best of a path's betas; the largest in a tie. Each stands for the geometric middle of the
-  /// range that gives its subtree.
-  double best(const std::vector<double>& betas) {
-    std::sort(rises_.begin(), rises_.end());
-    double error = 0;
+  /// Grows others like it, each without one fold.
+  SubtreeJudge(const Recipe& recipe, const Sample& training, const Folds& folds, const Crew& crew)
+      : SubtreeJudge(recipe, training, crew) {
+    if (folds.size() == 0) return;
+    judged_.resize(folds.size());
+    const Monitor::Stage stage(crew.monitor, 1, folds.size());
+    crew.for_each(folds.size(), [&](std::size_t fold, std::size_t) {
+      Sample rest = folds.without(fold);
+      TreeLearner learner(recipe.options, rest, recipe.splitters, crew.monitor);
+      auto pilot = std::make_shared<const Tree>(
+          learner.learn(rest, tree_key(derive(recipe.seed, Stream::pilots), fold), recipe.guide));
+      judged_[fold] = std::make_unique<JudgedTree>(
+          std::move(pilot), folds.held_out(fold), recipe.features,
+          [&](std::size_t row, std::size_t f) { return learner.splitter().value(row, f); });
+      crew.monitor.advance();
+    });
+    measure();
+  }
+
+  /// The loss at the best price, or of the trees as they are if the recipe does not tune its price.
+  double loss() const {
+    double loss = whole_.loss;
+    double least = loss;
+    const std::vector<LossCurve::Rise>& rises = whole_.rises;
+    for (std::size_t i = 0; tunes_ && i < rises.size(); ++i) {
+      loss += rises[i].loss;
+      if (i + 1 == rises.size() || rises[i + 1].price > rises[i].price)
+        least = std::min(least, loss);
+    }
+    return least;
+  }
+
+  /// One of the prices of a tree's path; 0 if no row could be held out.
+  double choose(const std::vector<double>& prices) const {
+    if (judged_.empty()) return 0;
+    std::size_t best = 0;
     double least = infinity;
-    double chosen = 0;
-    for (std::size_t i = 0, next = 0; i < betas.size(); ++i) {
-      const double middle =
-          i + 1 < betas.size() ? std::sqrt(betas[i]) * std::sqrt(betas[i + 1]) : infinity;
-      for (; next < rises_.size() && rises_[next].first <= middle; ++next)
-        error += rises_[next].second;
-      if (error <= least) chosen = betas[i];
-      least = std::min(least, error);
-    }
-    return chosen;
-  }
-
-  void add(const PruningErrors& other) {
-    rises_.insert(rises_.end(), other.rises_.begin(), other.rises_.end());
+    sweep(whole_, prices, 0, [&](std::size_t i, const LossCurve::Rise& rise) {
+      if (rise.loss <= least) best = i;
+      least = std::min(least, rise.loss);
+    });
+    if (by_error_) return prices[best];
+    std::size_t chosen = best;
+    sweep(curve(middle(prices, best)), prices, best,
+          [&](std::size_t i, const LossCurve::Rise& rise) {
+            const double mean = rise.loss / total_weight_;
+            const double variance =
+                rise.squares - 2 * mean * rise.linear + square(mean) * squared_shares_;
+            // The factor is (n - 1) / n, for rows of any weights.
+            if (mean <= 0 || square(mean) * (1 - squared_shares_) < variance) chosen = i;
+          });
+    return prices[chosen];
   }
 
  private:
-  Span<const Feature> features_;
-  std::vector<std::pair<double, double>> rises_;  // At this beta, the error rises by this much.
+  SubtreeJudge(const Recipe& recipe, const Sample& training, const Crew& crew)
+      : loss_of_(recipe.options, training),
+        tunes_(recipe.options.tunes_pruning()),
+        by_error_(recipe.options.prunes_by_error()),
+        crew_(&crew) {}
+
+  void measure() {
+    for (const auto& one : judged_) total_weight_ += one->rows().weight_of(one->rows().rows);
+    for (const auto& one : judged_) {
+      for (const Row& row : one->rows().rows)
+        squared_shares_ += square(one->rows().weight_of(row) / total_weight_);
+    }
+    whole_ = curve(0);
+  }
+
+  /// That of all the trees, with its rises in order of price.
+  LossCurve curve(double price) const {
+    std::vector<LossCurve> parts(judged_.size());
+    crew_->for_each(parts.size(), [&](std::size_t t, std::size_t) {
+      parts[t] = judged_[t]->curve(price, loss_of_, total_weight_);
+    });
+    LossCurve all;
+    for (const LossCurve& part : parts) {
+      all.loss += part.loss;
+      all.rises.insert(all.rises.end(), part.rises.begin(), part.rises.end());
+    }
+    std::stable_sort(all.rises.begin(), all.rises.end(),
+                     [](const auto& a, const auto& b) { return a.price < b.price; });
+    return all;
+  }
+
+  /// A subtree stands for the geometric middle of the range of prices that give it.
+  static double middle(const std::vector<double>& prices, std::size_t i) {
+    return i + 1 < prices.size() ? std::sqrt(prices[i]) * std::sqrt(prices[i + 1]) : infinity;
+  }
+
+  /// Calls `visit(i, rise so far)` for each subtree from the `first` on.
+  template <class Visit>
+  static void sweep(const LossCurve& curve, const std::vector<double>& prices, std::size_t first,
+                    Visit visit) {
+    LossCurve::Rise sum;
+    for (std::size_t i = first, next = 0; i < prices.size(); ++i) {
+      for (; next < curve.rises.size() && curve.rises[next].price <= middle(prices, i); ++next)
+        sum.add(curve.rises[next]);
+      visit(i, sum);
+    }
+  }
+
+  RowLoss loss_of_;
+  bool tunes_;
+  bool by_error_;
+  const Crew* crew_;
+  std::vector<std::unique_ptr<JudgedTree>> judged_;
+  double total_weight_ = 0;
+  double squared_shares_ = 0;
+  LossCurve whole_;
 };
 
-/// Chooses beta for `tree` by a validation set.
-template <class ValueOf>
-double choose_beta(const Tree& tree, const Recipe& recipe, const Sample& validation,
-                   ValueOf value_of) {
-  const Pruner pruner = Pruner::by_information(tree);
-  PruningErrors errors(recipe.features);
-  errors.add(tree, validation, value_of, pruner.nodes().unit());
-  return errors.best(pruner.path().prices);
-}
-
-/// Chooses beta for `tree` by growing others like it, each without one fold.
-inline double choose_beta(const Tree& tree, const Recipe& recipe, const Folds& folds,
-                          const Crew& crew) {
-  if (folds.size() == 0) return 0;
-  const Pruner pruner = Pruner::by_information(tree);
-  std::vector<PruningErrors> errors(folds.size(), PruningErrors(recipe.features));
-  const Monitor::Stage stage(crew.monitor, 1, folds.size());
-  crew.for_each(folds.size(), [&](std::size_t fold, std::size_t) {
-    Sample rest = folds.without(fold);
-    TreeLearner learner(recipe.options, rest, recipe.splitters, crew.monitor);
-    const Tree pilot =
-        learner.learn(rest, tree_key(derive(recipe.seed, Stream::pilots), fold), recipe.guide);
-    errors[fold].add(
-        pilot, folds.held_out(fold),
-        [&](std::size_t row, std::size_t feature) {
-          return learner.splitter().value(row, feature);
-        },
-        pruner.nodes().unit());
-    crew.monitor.advance();
-  });
-  for (std::size_t fold = 1; fold < folds.size(); ++fold) errors[0].add(errors[fold]);
-  return errors[0].best(pruner.path().prices);
+/// Prunes a tree at the price that the judge chooses, and returns that price.
+inline double prune_as_judged(std::shared_ptr<const Tree>& tree, const SubtreeJudge& judge) {
+  const Pruner pruner = Pruner::by_information(*tree);
+  const double beta = judge.choose(pruner.path().prices);
+  tree = std::make_shared<const Tree>(pruner.prune(beta));
+  return beta;
 }
 
 }  // namespace stillwood::detail

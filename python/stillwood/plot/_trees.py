@@ -42,7 +42,7 @@ def tree(
         The most boxes to draw. The tests that most rows reach are opened first. A subtree that
         either limit leaves out is summed up in a dashed box.
     precision : int or None, default=4
-        Significant digits. None gives exact thresholds.
+        Significant digits, as in `export_text`. None gives the model's own thresholds.
     ax : Axes, default=None
         The text is scaled to fit it. By default a new figure is as large as the tree needs.
     """

@@ -1,7 +1,8 @@
-// What a pattern tree takes from its options, and the price that pruning="auto" chooses for it.
+// What a pattern tree takes from its options, and what judges its subtrees.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "stillwood/learn/series/training_series.hpp"
 #include "stillwood/split/pattern_search.hpp"
@@ -13,18 +14,18 @@ inline PiecewiseOptions piecewise_options(const Options& options) {
   return {options.n_segments.value, options.max_segments};
 }
 
-inline double choose_pattern_beta(SeriesFit& fit, const Tree& tree, const Recipe& recipe,
-                                  const PatternSplitter& splitter) {
-  if (!fit.validation) {
-    return choose_beta(tree, recipe, fit.training.folds(pruning_folds, fit.seed), fit.crew);
-  }
+inline SubtreeJudge judge_pattern_tree(SeriesFit& fit, const std::shared_ptr<const Tree>& tree,
+                                       const Recipe& recipe, const PatternSplitter& splitter) {
+  const Sample& sample = fit.training.sample();
+  if (!fit.validation)
+    return {recipe, sample, fit.training.folds(pruning_folds, fit.seed), fit.crew};
   const PatternData data(fit.validation->signals(), fit.training.n_channels(), fit.monitor);
   Matcher matcher;
-  return choose_beta(
-      tree, recipe, fit.validation->sample(), [&](std::size_t row, std::size_t feature) {
-        const PatternTest& test = splitter.tests()[feature];
-        return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
-      });
+  const auto distance = [&](std::size_t row, std::size_t feature) {
+    const PatternTest& test = splitter.tests()[feature];
+    return matcher.distance(test.pattern, data.at(row, test.channel), fit.monitor);
+  };
+  return {recipe, sample, tree, fit.validation->sample(), distance, fit.crew};
 }
 
 }  // namespace stillwood::detail

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "stillwood/grow/wording.hpp"
 #include "stillwood/learn/provenance.hpp"
 #include "stillwood/learn/series/pattern_settings.hpp"
 #include "stillwood/learn/series/training_series.hpp"
@@ -32,8 +33,7 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   auto tree = std::make_shared<const Tree>(learner.learn(sample, tree_key(fit.seed, 0), nullptr));
   TextMap tuned;
   if (options.tunes_pruning()) {
-    const double beta = choose_pattern_beta(fit, *tree, recipe, splitter);
-    tree = std::make_shared<const Tree>(Pruner::by_information(*tree).prune(beta));
+    const double beta = prune_as_judged(tree, judge_pattern_tree(fit, tree, recipe, splitter));
     tuned["pruning"] = concat(beta);
   }
 
@@ -54,6 +54,9 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   model.members[0].trees = {renumbering.apply(*tree, schema.shape())};
   model.series = std::make_shared<const SeriesParts>(std::move(series));
   model.provenance.tuned = std::move(tuned);
+  model.provenance.wordings = word_tests(*tree, {}, sample, [&](std::size_t row, std::size_t f) {
+    return learner.splitter().value(row, f);
+  });
   return Model(std::move(model));
 }
 

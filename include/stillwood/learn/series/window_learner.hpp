@@ -37,6 +37,7 @@ inline Options pilot_options(Options options) {
   options.n_estimators = std::min(options.n_estimators.value.value_or(most_trees), most_trees);
   if (options.min_samples_leaf.is_auto()) options.min_samples_leaf = 1;
   if (options.tunes_pruning()) options.pruning.reset();
+  if (options.tunes_threshold_strength()) options.threshold_strength.reset();
   if (!options.noise_level.value || options.noise_level.value->values.size() > 1)
     options.noise_level = 0.0;
   if (learners::softenable.has(options)) options.calibrate = false;

@@ -127,9 +127,7 @@ class TableFit {
   }
 
   /// The share of the work that growing the model's own trees takes.
-  double growing_share() const {
-    return tunes_softness(options) || options.tunes_pruning() ? 0.5 : 1;
-  }
+  double growing_share() const { return tunes_softness(options) ? 0.5 : 1; }
 
  private:
   void read_validation(const Dataset& validation) {
