@@ -1,4 +1,4 @@
-# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories]
+# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories|tables]
 BENCHMARK ?= speed
 
 .PHONY: benchmark

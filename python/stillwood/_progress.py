@@ -17,7 +17,8 @@ def progress_bar(
     with tqdm(desc=description, unit=unit) as bar:
 
         def report(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
+            if total:  # It is 0 while the input is still being read.
+                bar.total = total
+                bar.update(done - bar.n)
 
         yield report

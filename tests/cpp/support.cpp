@@ -45,7 +45,7 @@ Dataset Problem::data() const {
 Options Problem::options(const char* learner, const TextMap& texts) const {
   Options options = make_options(learner, targets.empty() ? "classification" : "regression");
   options.random_state = 7;
-  if (options.learner != Learner::decision_tree) options.n_estimators = 4;
+  if (option_texts(options).count("n_estimators") != 0) options.n_estimators = 4;
   for (const auto& [name, text] : texts) set_option(options, name, text);
   return options;
 }

@@ -101,6 +101,12 @@ TEST_CASE("models of tables predict the recorded bits") {
        0,
        {{"oblique", "true"}, {"noise_level", "0.3"}, {"min_samples_leaf", "2"}},
        572034725719880010U},
+      {"boosted_trees", 2, {{"n_estimators", "auto"}}, 8123487859302822217U},
+      {"boosted_trees", 3, {{"splitter", "random"}}, 5060042701512207756U},
+      {"boosted_trees", 0, {{"n_estimators", "20"}, {"max_bins", "20"}}, 18012971498910083449U},
+      {"boosted_trees", 0, {{"loss", "quantile"}, {"quantile", "0.8"}}, 7782453704878081616U},
+      {"auto_forest", 2, {}, 11863329190064488456U},
+      {"auto_forest", 0, {}, 11418444072101365538U},
   };
   for (const Record& record : records) {
     support::at_each_level([&] {

@@ -34,7 +34,7 @@ inline void expect(bool holds, const char* what) {
 
 inline std::vector<double> predictions(const stillwood::Model& model) {
   using namespace stillwood;
-  const std::size_t rows = model.series() == nullptr ? 9 : model.series()->n_channels;
+  const std::size_t rows = model.series() == nullptr ? 30 : model.series()->n_channels;
   const std::size_t columns = model.series() == nullptr ? model.n_features() : 40;
   std::vector<double> x(rows * columns);
   for (std::size_t i = 0; i < x.size(); ++i) {

@@ -27,6 +27,10 @@ ESTIMATORS = [
     sw.AdaBoostM1Classifier(10),
     sw.SoftForestClassifier(10),
     sw.SoftForestRegressor(10),
+    sw.BoostedTreesClassifier(),
+    sw.BoostedTreesRegressor(),
+    sw.AutoForestClassifier(),
+    sw.AutoForestRegressor(),
     sw.SoftenedClassifier(sw.DecisionTreeClassifier(random_state=0), 0.05, n_draws=5),
     sw.SoftenedRegressor(sw.DecisionTreeRegressor(random_state=0), 0.05, n_draws=5),
 ]
@@ -37,6 +41,8 @@ def expected_failures(estimator):
         "random_forest": "a bootstrap draws as many times as there are rows, whatever they weigh",
         "adaboost_m1": "the G-squared test counts rows, as weights are only relative",
         "soft_forest": "tuning holds out rows, not units of weight",
+        "boosted_trees": "rows are drawn and held out, whatever they weigh",
+        "auto_forest": "rows are drawn and held out, whatever they weigh",
     }.get(getattr(estimator, "_learner", None))
     return {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
 

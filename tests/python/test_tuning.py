@@ -9,7 +9,7 @@ from stillwood import _progress
 from stillwood.series import PatternForestClassifier
 
 R = np.random.default_rng
-SELF_TUNING = [sw.SoftForestClassifier]
+SELF_TUNING = [sw.SoftForestClassifier, sw.AutoForestClassifier]
 
 
 def known_risks(n_rows, n_classes, rate, strength, seed):
@@ -158,6 +158,8 @@ def test_a_forest_that_tunes_its_noise_has_a_cutoff_and_a_given_level_is_exact()
     "model",
     [
         sw.SoftForestClassifier(),
+        sw.BoostedTreesClassifier(),
+        sw.AutoForestClassifier(),
         sw.ExtraTreesClassifier(noise_level="auto"),
         sw.AdaBoostM1Classifier(100, noise_level="auto"),
     ],

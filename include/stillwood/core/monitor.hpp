@@ -23,7 +23,9 @@ class Monitor {
  public:
   static constexpr std::chrono::milliseconds interval{50};
 
-  explicit Monitor(Progress progress = {}) : progress_(std::move(progress)) {}
+  explicit Monitor(Progress progress = {}, std::size_t steps = 0) : progress_(std::move(progress)) {
+    expect(steps);
+  }
 
   /// The steps of the whole call, which is the one total that the callback hears.
   void expect(std::size_t steps) {

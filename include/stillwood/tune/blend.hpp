@@ -119,7 +119,7 @@ class Blender {
     Calibrator calibrator(held_out_);
     for (const Candidate* candidate : some)
       calibrator.add_probabilities(predictions_of(*candidate, half),
-                                   candidate->is_forest ? usual_floor : 1e-100);
+                                   candidate->is_forest ? calibrator.usual_floor() : 1e-100);
     return calibrator;
   }
 
@@ -133,7 +133,7 @@ class Blender {
                 {},
                 calibrator.mean_loss(best)};
     found.calibration = calibrator.calibration(found.weights);
-    found.calibration.floors = calibrator.floors(usual_floor);
+    found.calibration.floors = calibrator.floors(calibrator.usual_floor());
     return found;
   }
 

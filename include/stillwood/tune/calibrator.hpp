@@ -3,7 +3,9 @@
 //
 // The scores are measured from the logarithms of the classes' shares, so a slope of 0 is the
 // constant model whatever the intercepts. Priors pull toward doing nothing: the slopes toward equal
-// parts of 1, and the intercepts toward 0. They weigh as much as a few cases.
+// parts of 1, and the intercepts toward 0. They weigh as much as a few cases. Among a few dozen
+// rows, chance alone makes patterns that every fold confirms, so there it takes more to raise a
+// slope, and the floors under the probabilities are higher.
 #pragma once
 
 #include <algorithm>
@@ -35,6 +37,7 @@ class Calibrator {
         shares_(held_out.shares()),
         width_(shares_.size()),
         n_intercepts_(width_ <= most_intercepts ? width_ : 0) {
+    for (const Case& known : cases_) n_cases_ += known.weight;
     for (const double share : shares_) centres_.push_back(log(std::max(share, least_share)));
   }
 
@@ -43,6 +46,9 @@ class Calibrator {
     for (std::size_t i = 0; i < scores.size(); ++i) scores[i] -= centres_[i % width_];
     members_.push_back(std::move(scores));
   }
+
+  /// In units of each class's share.
+  double usual_floor() const { return std::clamp(12 / n_cases_, 0.1, 1.0); }
 
   /// The floors under probabilities that are `floor` times the classes' shares.
   std::vector<double> floors(double floor) const {
@@ -73,10 +79,8 @@ class Calibrator {
 
   /// The cases' mean log loss, without the penalty.
   double mean_loss(const Parameters& parameters) const {
-    double total = 0;
-    for (const Case& known : cases_) total += known.weight;
     const Slope slope = measure(parameters, false);
-    return (slope.loss - slope.penalty) / total;
+    return (slope.loss - slope.penalty) / n_cases_;
   }
 
   /// The log loss of predicting the classes' shares.
@@ -129,7 +133,7 @@ class Calibrator {
   static constexpr std::size_t most_intercepts = 256;
   static constexpr double least_share = 1e-12;
   /// A slope s costs this times (s - 1 - ln s): 1.6 to fall to a fifth, and 4.8 to rise to 5.
-  static constexpr double slope_prior = 2;
+  static constexpr double least_slope_prior = 2;
   static constexpr double intercept_prior = 4;  // One over the variance.
 
   struct Slope {
@@ -160,6 +164,7 @@ class Calibrator {
     for (std::size_t j = 0; j < n; ++j) {
       const double value = parameters[j];
       const bool is_slope = j < n_members;
+      const double slope_prior = least_slope_prior + (value > even ? 400 / n_cases_ : 0);
       slope.loss += is_slope ? slope_prior * (value - even - even * log(value / even))
                              : intercept_prior * square(value) / 2;
       slope.gradient[j] = is_slope ? slope_prior * (1 - even / value) : intercept_prior * value;
@@ -228,6 +233,7 @@ class Calibrator {
   std::vector<double> shares_;
   std::size_t width_;
   std::size_t n_intercepts_;
+  double n_cases_ = 1e-9;
   std::vector<double> centres_;
   std::vector<std::vector<double>> members_;
 };

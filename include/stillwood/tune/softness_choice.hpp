@@ -31,9 +31,6 @@ struct Verdict {
   bool beats(const Verdict& other) const { return loss < 0.997 * other.loss; }
 };
 
-/// The floor under probabilities while levels are compared, in units of each class's share.
-inline constexpr double usual_floor = 0.1;
-
 /// In a unit that depends on the cases alone. `predicted(i, s)` is output s for case i.
 template <class Predicted>
 double squared_error(const HeldOut& held_out, Predicted predicted) {
@@ -66,10 +63,11 @@ inline double constant_squared_error(const HeldOut& held_out) {
   return squared_error(held_out, [&](std::size_t, std::size_t s) { return means[s]; });
 }
 
+/// `factor` times the usual floor lies under the probabilities.
 inline Calibrator calibrator_of(const HeldOut& held_out, const std::vector<double>& probabilities,
-                                double floor) {
+                                double factor = 1) {
   Calibrator calibrator(held_out);
-  calibrator.add_probabilities(probabilities, floor);
+  calibrator.add_probabilities(probabilities, factor * calibrator.usual_floor());
   return calibrator;
 }
 
@@ -81,12 +79,12 @@ inline Verdict judge(const Pilots& pilots, const std::vector<double>& levels, co
   Verdict verdict{levels, 0, 0, pilots.predict(levels, crew), {}};
   const bool classes = held_out.shape().task == Task::classification;
   const auto loss_of = [&](const std::vector<double>& values) {
-    if (classes) return calibrator_of(held_out, values, usual_floor).loss(verdict.parameters);
+    if (classes) return calibrator_of(held_out, values).loss(verdict.parameters);
     return squared_error(held_out,
                          [&](std::size_t i, std::size_t s) { return values[i * width + s]; });
   };
   if (classes) {
-    const Calibrator calibrator = calibrator_of(held_out, verdict.predictions.whole, usual_floor);
+    const Calibrator calibrator = calibrator_of(held_out, verdict.predictions.whole);
     Calibrator::Fit fit = calibrator.fit(like.parameters);
     verdict.parameters = std::move(fit.parameters);
     verdict.loss = fit.loss;
@@ -133,24 +131,24 @@ inline Verdict choose_level(const Pilots& pilots, const SoftnessOptions& options
 inline Calibration choose_calibration(const Pilots& pilots, const Verdict& verdict) {
   const HeldOut& held_out = pilots.held_out();
   Calibrator::Fit best;
-  double floor = usual_floor;
+  double chosen = 1;
   for (const double factor : {0.1, 1.0, 10.0}) {
-    Calibrator::Fit fit = calibrator_of(held_out, verdict.predictions.whole, factor * usual_floor)
-                              .fit(verdict.parameters);
-    if (factor != 1) fit.loss += 1;  // It takes the evidence of a case or two to move the floor.
+    Calibrator::Fit fit =
+        calibrator_of(held_out, verdict.predictions.whole, factor).fit(verdict.parameters);
+    if (factor != 1) fit.loss += factor < 1 ? 4 : 1;  // It takes some cases to move the floor.
     if (!(fit.loss < best.loss)) continue;
     best = std::move(fit);
-    floor = factor * usual_floor;
+    chosen = factor;
   }
   Calibrator::Parameters parameters = best.parameters;
   for (const std::vector<double>& half : verdict.predictions.halves) {
-    const Calibrator::Fit fit = calibrator_of(held_out, half, floor).fit(best.parameters);
+    const Calibrator::Fit fit = calibrator_of(held_out, half, chosen).fit(best.parameters);
     for (std::size_t j = 0; j < parameters.size(); ++j)
       parameters[j] += pilots.shortfall() * (best.parameters[j] - fit.parameters[j]) / 2;
   }
   const Calibrator neutral(held_out);
   Calibration calibration = neutral.calibration(parameters);
-  calibration.floors = neutral.floors(floor);
+  calibration.floors = neutral.floors(chosen * neutral.usual_floor());
   return calibration;
 }
 

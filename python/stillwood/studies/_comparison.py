@@ -17,6 +17,7 @@ from stillwood.studies._report import (
     with_error,
 )
 from stillwood.studies._results import BiasVariance
+from stillwood.studies._scores import Scoring
 
 
 class Comparison(Report, Mapping[str, BiasVariance]):
@@ -25,27 +26,43 @@ class Comparison(Report, Mapping[str, BiasVariance]):
     Attributes
     ----------
     best : str
-        The name with the lowest error.
+        The name with the lowest error; with ``scoring``, with the best score.
     baseline : str
         The name that the others are measured against.
     differences : dict of str to (float, float)
-        Each error less the baseline's, and the paired standard error of that difference.
+        Each error, or score, less the baseline's, and the paired standard error of that.
+    scores : dict of str to (float, float)
+        With ``scoring``: each mean score, and its standard error.
     """
 
     _row_name = "estimator"
 
     def __init__(
-        self, laboratory: Laboratory, entries: Sequence[Entry], baseline: str | None = None
+        self,
+        laboratory: Laboratory,
+        entries: Sequence[Entry],
+        baseline: str | None = None,
+        scoring: Scoring | None = None,
     ) -> None:
-        tallies = {tally.entry.name: tally for tally in laboratory.run(entries, "comparing")}
+        tallies = {t.entry.name: t for t in laboratory.run(entries, "comparing", scoring)}
         self._results = {name: laboratory.result(tally) for name, tally in tallies.items()}
-        self.best = min(self, key=lambda name: self[name].error)
+        self._scoring = scoring
+        scored = {name: t.scores for name, t in tallies.items() if t.scores is not None}
+        self.scores = {name: scores.figure() for name, scores in scored.items()}
+        self.best = min(self, key=self._loss)
         self.baseline = self.best if baseline is None else baseline
-        against = tallies[self.baseline].study
+        against = tallies[self.baseline]
         self.differences = {
-            name: tally.study.difference(against, laboratory.decomposition)[:2]
+            name: scored[name].figure(against.scores)
+            if scored
+            else tally.study.difference(against.study, laboratory.decomposition)[:2]
             for name, tally in tallies.items()
         }
+
+    def _loss(self, name: str) -> float:
+        if self._scoring is None:
+            return self[name].error
+        return self.scores[name][0] * (-1 if self._scoring.higher_is_better else 1)
 
     def __getitem__(self, name: str) -> BiasVariance:
         return self._results[name]
@@ -65,6 +82,8 @@ class Comparison(Report, Mapping[str, BiasVariance]):
             for term in chosen._terms:
                 row[term] = getattr(chosen, term)
                 row[f"{term}_se"] = getattr(chosen.standard_errors, term)
+            if self.scores:
+                row["score"], row["score_se"] = self.scores[name]
             row["difference"], row["difference_se"] = self.differences[name]
             rows.append(
                 row | {m: getattr(result, m) for m in ("n_nodes", "fit_time", "predict_time")}
@@ -79,13 +98,17 @@ class Comparison(Report, Mapping[str, BiasVariance]):
 
     def _sheets(self) -> list[Sheet]:
         spec = decimals_for(result.error for result in self.values())
+        gap_spec = decimals_for(mean for mean, _ in self.scores.values()) if self.scores else spec
         first = self[self.best].decomposition()
         parts = first._terms[1:]
         rows = [
             [
                 name,
                 result.decomposition()._cell("error", spec),
-                "" if name == self.baseline else with_error(*self.differences[name], "+" + spec),
+                *([with_error(*self.scores[name], gap_spec)] if self.scores else []),
+                ""
+                if name == self.baseline
+                else with_error(*self.differences[name], "+" + gap_spec),
                 *(number(getattr(result.decomposition(), term), spec) for term in parts),
                 number(result.n_nodes, ",.0f"),
                 duration(result.fit_time),
@@ -98,7 +121,8 @@ class Comparison(Report, Mapping[str, BiasVariance]):
             f"± is one standard error; differences are paired, from {self.baseline}."
             + (" Bias includes the noise." if first.noise is None else ""),
         ]
-        header = [self._row_name, "error", "difference", *parts, "nodes", "fit", "predict"]
+        score = [] if self._scoring is None else [self._scoring.title]
+        header = [self._row_name, "error", *score, "difference", *parts, "nodes", "fit", "predict"]
         return [Sheet(first.title[0].upper() + first.title[1:], header, rows, notes)]
 
 
@@ -139,6 +163,7 @@ def compare(
     y: ArrayLike,
     *,
     baseline: str | None = None,
+    scoring: str | None = None,
     **options: Any,
 ) -> Comparison:
     """Study several estimators on the same samples and the same test rows.
@@ -149,7 +174,11 @@ def compare(
     X, y
         As in `bias_variance`.
     baseline : str, default=None
-        The estimator that differences are taken from. None is the one with the lowest error.
+        The estimator that differences are taken from. None is the best one.
+    scoring : "roc_auc", "log_loss" or None, default=None
+        A score of the classifiers' probabilities, which then decides the best and the differences.
+        Where a class is rare, it tells models apart that the error rate cannot. With more than two
+        classes, the AUC is the mean of each against the rest.
     **options
         Any other argument of `bias_variance`.
 
@@ -172,8 +201,16 @@ def compare(
     names = _check_names([name for name, _ in named], "estimators")
     if baseline is not None and baseline not in names:
         raise ValueError(f"baseline must be one of {names}; got {baseline!r}")
+    chosen = None if scoring is None else Scoring.named(scoring)
     laboratory = Laboratory([estimator for _, estimator in named], X, y, **options)
-    return Comparison(laboratory, [laboratory.entry(*pair) for pair in named], baseline)
+    for name, estimator in named:
+        if (
+            chosen
+            and laboratory.problem.classes is not None
+            and not hasattr(estimator, "predict_proba")
+        ):
+            raise ValueError(f"scoring needs probabilities, and {name} has no predict_proba")
+    return Comparison(laboratory, [laboratory.entry(*pair) for pair in named], baseline, chosen)
 
 
 def bias_variance_curve(

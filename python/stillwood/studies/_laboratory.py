@@ -20,6 +20,7 @@ from stillwood.studies._problem import Problem, Truth, classifies
 from stillwood.studies._repeats import run_repeats
 from stillwood.studies._results import BiasVariance, Decomposition, check_decomposition
 from stillwood.studies._sampling import Sampling, check_count, root_seed
+from stillwood.studies._scores import Scores, Scoring
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Tally:
 
     entry: Entry
     study: _core.variance.Study
+    scores: Scores | None
     sums: Floats = field(default_factory=lambda: np.zeros(4))
 
     def add(self, outcome: _Outcome) -> None:
@@ -107,6 +109,8 @@ class Tally:
                 self.study.add_classes(outcome.codes)
         except ValueError as error:
             raise ValueError(f"{self.entry.name}: {error}") from None
+        if self.scores is not None:
+            self.scores.add(outcome.values)
         self.sums += outcome.measures
 
 
@@ -172,9 +176,14 @@ class Laboratory:
         size = self._n_train if n_train is None else n_train
         return Entry(name, estimator, self.problem.pool.sampling(size, *self._drawing))
 
-    def run(self, entries: Sequence[Entry], description: str) -> list[Tally]:
+    def run(
+        self, entries: Sequence[Entry], description: str, scoring: Scoring | None = None
+    ) -> list[Tally]:
         test_set = self.problem.test_set()
-        tallies = [Tally(entry, _core.variance.Study(test_set, self._n_seeds)) for entry in entries]
+        tallies = [
+            Tally(entry, _core.variance.Study(test_set, self._n_seeds), self._scores(scoring))
+            for entry in entries
+        ]
         # Estimators take turns, so that one that cannot be fitted fails at once.
         tasks = [
             (entry, repeat, run)
@@ -187,6 +196,14 @@ class Laboratory:
         for done, outcome in enumerate(outcomes):
             tallies[done % len(tallies)].add(outcome)
         return tallies
+
+    def _scores(self, scoring: Scoring | None) -> Scores | None:
+        classes, test = self.problem.classes, self.problem.test
+        if scoring is None:
+            return None
+        if classes is None:
+            raise ValueError("scoring applies to classifiers; regressors have their squared error")
+        return Scores(scoring, class_codes(test.y, classes), test.groups, self._n_seeds)
 
     def result(self, tally: Tally) -> BiasVariance:
         problem, study, sampling = self.problem, tally.study, tally.entry.sampling

@@ -11,7 +11,6 @@ namespace stillwood::detail {
 
 inline Model fit_adaboost_m1(const Options& options, const Dataset& data, const FitExtras& extras) {
   TableFit fit(options, data, extras);
-  fit.monitor.expect(options.n_estimators);
   const Growth grow = [](const Recipe& recipe, const Sample& sample, std::size_t size,
                          const Crew& crew) {
     return grow_adaboost(recipe, sample, size, crew.monitor);

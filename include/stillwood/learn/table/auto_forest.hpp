@@ -51,7 +51,6 @@ inline void adopt_blend(std::vector<Candidate>& candidates, const Blender& blend
 inline Model fit_auto_forest(const Options& options, const Dataset& data, const FitExtras& extras) {
   TableFit fit(options, data, extras, ClassWeights::on_probabilities);
   const BoostingRows rows = boosting_rows(fit);
-  fit.monitor.expect(100);
   const std::size_t n_rows = rows.n_training();
   // A forest predicts means, and may predict 0.
   const bool forest_suits = options.loss == Loss::squared_error;

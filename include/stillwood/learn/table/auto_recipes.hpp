@@ -75,7 +75,9 @@ class RecipeGrower {
     BoostingSettings made;
     made.learning_rate = std::min(recipe.learning_rate * pace(rows_), 0.4);
     made.max_leaves = std::min(count_of(recipe.leaves * growth), SmallTrees::most_leaves);
-    made.min_leaf_rows = std::min(recipe.min_leaf_rows, usual_leaf_rows(rows_));
+    // No ridge steadies the quantile of a few rows.
+    made.min_leaf_rows =
+        std::min(rows_.loss().quantile() ? SIZE_MAX : recipe.min_leaf_rows, usual_leaf_rows(rows_));
     made.min_leaf_hessian = least_hessian_under(recipe.ridge);
     made.ridge = recipe.ridge;
     made.row_share = recipe.row_share;

@@ -50,7 +50,6 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
   const std::size_t most_rounds = limits::trees / rows.base().size();
   require(options.n_estimators <= most_rounds, "n_estimators must be at most ", most_rounds,
           " for so many classes");
-  fit.monitor.expect(options.n_estimators.value.value_or(100));
   const BoostingSettings settings = boosting_settings(fit, rows);
   const auto table = binned_table(fit, rows, settings);
   ModelParts model = fit.begin_model();

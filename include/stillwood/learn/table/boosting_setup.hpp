@@ -68,9 +68,11 @@ inline double pace(const BoostingRows& rows) {
 /// A leaf whose hessians are a small part of the ridge could hardly move, and is not worth a test.
 inline double least_hessian_under(double ridge) { return std::clamp(ridge / 50, 1e-3, 0.06); }
 
-/// Ten rows a leaf, or fewer where those would leave few leaves.
+/// Ten rows a leaf, or for a quantile five beyond it; fewer where those would leave few leaves.
 inline std::size_t usual_leaf_rows(const BoostingRows& rows) {
-  return std::clamp<std::size_t>(rows.n_training() / 40, 1, 10);
+  const double level = rows.loss().quantile().value_or(0.5);
+  return std::clamp<std::size_t>(rows.n_training() / 40, 1,
+                                 count_of(5.001 / std::min(level, 1 - level)));
 }
 
 }  // namespace stillwood::detail

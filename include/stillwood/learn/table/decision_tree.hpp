@@ -77,7 +77,6 @@ inline Model fit_decision_tree(const Options& options, const Dataset& data,
   TableFit fit(options, data, extras);
   std::optional<Guide> guide;
   if (extras.guide != nullptr) guide = read_guide(fit, *extras.guide);
-  fit.monitor.expect(1);
   ModelParts model = fit.begin_model();
   auto [recipe, member, judge] = grow_best_tree(fit, guide ? &*guide : nullptr);
   TextMap& tuned = model.provenance.tuned;

@@ -43,7 +43,6 @@ inline Model fit_forest(const Options& options, const Dataset& data, const FitEx
   if (model.members.empty()) model.members = {begin_member(options)};
   auto& trees = model.members[0].trees;
   const std::size_t n_new = options.n_estimators - trees.size();
-  fit.monitor.expect(n_new);
   const Recipe recipe = fit.recipe(options);
   {
     const Monitor::Stage stage(fit.monitor, fit.growing_share(), n_new);
@@ -62,7 +61,6 @@ inline Model tune_forest(const Model& forest, Options options, const Dataset& da
   options.random_state = forest.provenance().seed;
   TableFit fit(options, data, extras);
   ModelParts model = continue_model(fit, forest);
-  fit.monitor.expect(forest.n_trees());
   if (tunes_softness(options)) fit.tune_softness(fit.recipe(options), model);
   return fit.finish(std::move(model));
 }

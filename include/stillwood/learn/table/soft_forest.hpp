@@ -40,7 +40,6 @@ struct SoftForestPlan {
 
 inline Model fit_soft_forest(const Options& options, const Dataset& data, const FitExtras& extras) {
   TableFit fit(options, data, extras, ClassWeights::on_probabilities);
-  fit.monitor.expect(options.n_estimators);
   make_scales_robust(data.x, fit.sample(), fit.schema(), fit.monitor);
   ModelParts model = fit.begin_model();
   const bool open =

@@ -43,7 +43,7 @@ class TableFit {
       : options(given),
         data(dataset),
         extras(given_extras),
-        monitor(extras.progress),
+        monitor(extras.progress, steps()),
         crew{thread_count(options.n_jobs), monitor},
         seed(extras.warm_start != nullptr ? extras.warm_start->provenance().seed
                                           : resolve_seed(options)),
@@ -130,6 +130,12 @@ class TableFit {
   double growing_share() const { return tunes_softness(options) ? 0.5 : 1; }
 
  private:
+  /// The total that progress is told: the new trees, or a percentage if their number is open.
+  std::size_t steps() const {
+    const std::size_t size = options.n_estimators.value.value_or(100);
+    return size - std::min(size, extras.warm_start != nullptr ? extras.warm_start->n_trees() : 0);
+  }
+
   void read_validation(const Dataset& validation) {
     const Table& x = validation.x;
     require(x.columns() == data.x.columns(), "X_val has ", x.columns(), " features, but X has ",
