@@ -52,6 +52,7 @@ PYBIND11_MODULE(_core, module) {
   auto model = bind_model(module);
   bind_prediction(model);
   bind_inspection(model);
+  bind_uncertainty(model);
   bind_shards(model);
   bind_fit(module);
   bind_series(module);

@@ -16,16 +16,28 @@ std::size_t bytes_in(const std::vector<T>& items) {
   return items.size() * sizeof(T);
 }
 
-std::size_t memory_of(const Model& model) {
+std::size_t memory_of(const Tree& tree) {
+  std::size_t bytes = sizeof(Tree) + bytes_in(tree.tests()) + bytes_in(tree.leaves()) +
+                      bytes_in(tree.values()) + bytes_in(tree.category_sets()) +
+                      tree.tests().size() * tree.n_terms() * sizeof(ObliqueTerm);
+  for (const CategorySet& set : tree.category_sets()) bytes += bytes_in(set.codes());
+  return bytes;
+}
+
+std::size_t memory_of(const Uncertainty& kept) {
+  std::size_t bytes = bytes_in(kept.leaf_rows.targets) + bytes_in(kept.leaf_rows.weights);
+  for (const KeptScores& own : kept.scores) bytes += bytes_in(own.values) + bytes_in(own.weights);
+  for (const auto& tree : kept.spread.trees) bytes += memory_of(*tree);
+  for (const LeafRows::OfTree& tree : kept.leaf_rows.trees)
+    bytes += bytes_in(tree.ranks) + bytes_in(tree.starts) + bytes_in(tree.shares);
+  return bytes;
+}
+
+std::size_t size_of(const Model& model) {
   std::size_t bytes = sizeof(Model) + bytes_in(model.schema().features);
   for (const Feature& feature : model.schema().features) bytes += bytes_in(feature.categories);
-  for (std::size_t t = 0; t < model.n_trees(); ++t) {
-    const Tree& tree = model.tree(t);
-    bytes += sizeof(Tree) + bytes_in(tree.tests()) + bytes_in(tree.leaves()) +
-             bytes_in(tree.values()) + bytes_in(tree.category_sets()) +
-             tree.tests().size() * tree.n_terms() * sizeof(ObliqueTerm);
-    for (const CategorySet& set : tree.category_sets()) bytes += bytes_in(set.codes());
-  }
+  for (std::size_t t = 0; t < model.n_trees(); ++t) bytes += memory_of(model.tree(t));
+  if (model.parts().uncertainty) bytes += memory_of(*model.parts().uncertainty);
   return bytes;
 }
 
@@ -42,6 +54,7 @@ Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
       node_of.size() == tree_of.size() && span_of(shares).size() == tree_of.size() * width,
       "with_leaves takes a tree, a node and a share of each class for each leaf");
   ModelParts parts = model.parts();
+  parts.uncertainty = nullptr;
   std::vector<double> values(width);
   std::size_t next = 0;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
@@ -75,7 +88,7 @@ Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
 }  // namespace
 
 void bind_shards(py::class_<Model>& model) {
-  model.def("__sizeof__", &memory_of)
+  model.def("__sizeof__", &size_of)
       .def("with_leaves", &with_leaves, "trees"_a, "nodes"_a, "shares"_a);
 }
 

@@ -1,4 +1,4 @@
-# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories|tables]
+# make benchmark DATA=folder [BENCHMARK=speed|memory|accuracy|categories|intervals|tables]
 BENCHMARK ?= speed
 
 .PHONY: benchmark

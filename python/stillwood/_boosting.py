@@ -46,6 +46,7 @@ class AdaBoostM1Classifier(Ensemble, TableClassifier):
         calibrate: bool | str = "auto",
         soft_cutoff: float | str = "auto",
         class_weight: ClassWeight = None,
+        uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,

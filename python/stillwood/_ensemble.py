@@ -11,10 +11,11 @@ from sklearn.metrics import accuracy_score, r2_score
 
 from stillwood import _core, _targets
 from stillwood._progress import progress_bar
-from stillwood._table_estimator import TableEstimator, Training
+from stillwood._table_estimator import TableEstimator, TableRegressor, Training
 from stillwood._tree_structure import Tree
 from stillwood._trees import BaseTree
 from stillwood._typing import Floats, Integers, Labels, TableLike
+from stillwood._uncertainty import read_quantiles
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -35,6 +36,7 @@ class Members(Sequence[BaseTree]):
             "random_state",
             "calibrate",
             "class_weight",
+            "uncertainty",
             "verbose",
         }
         self._parameters = {
@@ -204,3 +206,21 @@ class Forest(Ensemble):
             _warn_of_unjudged_classes(~np.isnan(values[:, 0]), classes, outcomes)
         with progress_bar(self.verbose, "permutation importances") as report:
             return _core.out_of_bag_importances(self._model, data, self._threads(), report)
+
+
+class RegressionForest(Forest, TableRegressor):
+    def oob_quantiles(
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        quantiles: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+    ) -> Floats:
+        """Quantiles for each training row, by the trees that did not draw it and without itself.
+
+        A row that every tree drew is NaN. Needs ``uncertainty=True`` and ``bootstrap=True``, and
+        ``X``, ``y`` and ``sample_weight`` must be those of `fit`.
+        """
+        x = self._code(X)
+        data = _core.Dataset(x, **self._outcomes(y, len(x), sample_weight)[1])
+        return self._model.out_of_bag_quantiles(data, read_quantiles(quantiles), self._threads())

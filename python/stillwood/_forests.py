@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from stillwood._ensemble import Forest
+from stillwood._ensemble import Forest, RegressionForest
 from stillwood._parameter_docs import with_parameter_docs
-from stillwood._table_estimator import TableClassifier, TableRegressor
+from stillwood._table_estimator import TableClassifier
 from stillwood._typing import CategoricalFeatures, ClassWeight, NoiseLevel, Seed
 
 
@@ -63,6 +63,7 @@ class RandomForestClassifier(Forest, TableClassifier):
         calibrate: bool | str = "auto",
         soft_cutoff: float | str = "auto",
         class_weight: ClassWeight = None,
+        uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -72,7 +73,7 @@ class RandomForestClassifier(Forest, TableClassifier):
 
 
 @with_parameter_docs
-class RandomForestRegressor(Forest, TableRegressor):
+class RandomForestRegressor(RegressionForest):
     """Trees with exact splits, each on its own sample of the rows.
 
     ``max_features=None`` is plain bagging.
@@ -123,6 +124,7 @@ class RandomForestRegressor(Forest, TableRegressor):
         fixed_structure: bool = False,
         noise_level: NoiseLevel = 0.0,
         soft_cutoff: float | str = "auto",
+        uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -181,6 +183,7 @@ class ExtraTreesClassifier(Forest, TableClassifier):
         calibrate: bool | str = "auto",
         soft_cutoff: float | str = "auto",
         class_weight: ClassWeight = None,
+        uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -190,7 +193,7 @@ class ExtraTreesClassifier(Forest, TableClassifier):
 
 
 @with_parameter_docs
-class ExtraTreesRegressor(Forest, TableRegressor):
+class ExtraTreesRegressor(RegressionForest):
     """Extremely randomised trees, whose thresholds are drawn rather than searched.
 
     {parameters}
@@ -237,6 +240,7 @@ class ExtraTreesRegressor(Forest, TableRegressor):
         warm_start: bool = False,
         noise_level: NoiseLevel = 0.0,
         soft_cutoff: float | str = "auto",
+        uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
         random_state: Seed = None,
         n_jobs: int | None = None,

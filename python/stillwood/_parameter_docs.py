@@ -195,6 +195,11 @@ PARAMETERS = {
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "
         'also take "balanced_subsample".',
     ),
+    "uncertainty": (
+        "bool",
+        "Whether to keep what `predict_interval` and `predict_quantiles`, or `predict_set`, need. "
+        "The predictions stay the same, and no row is set aside.",
+    ),
     "categorical_features": (
         '"from_dtype", None, or a mask, indices or names',
         'The columns that are split by subsets. "from_dtype": those of text and of unordered '

@@ -16,6 +16,7 @@ from stillwood._progress import progress_bar
 from stillwood._tables import TableCoder
 from stillwood._targets import Classifier
 from stillwood._typing import CategoricalFeatures, Floats, Labels, Matrix, NoiseLevel, TableLike
+from stillwood._uncertainty import Intervals, Sets
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -147,16 +148,16 @@ class TableEstimator(Estimator):
             return X  # type: ignore[no-any-return]
         return self._coder.code(X, type(self).__name__)
 
-    def _run(self, method: str, X: TableLike) -> Any:
+    def _run(self, method: str, X: TableLike, *arguments: Any) -> Any:
         """Call a method of the core model on a table."""
         x = self._code(X)
         run = getattr(self._model, method)
         if len(x) == 1:
-            return run(x)
+            return run(x, *arguments)
         if not self.verbose:
-            return run(x, self._threads())
+            return run(x, *arguments, self._threads())
         with progress_bar(self.verbose, type(self).__name__, "row") as report:
-            return run(x, self._threads(), report)
+            return run(x, *arguments, self._threads(), report)
 
     def _with_model(self, model: _core.Model, **parameters: Any) -> "Self":
         """A copy that holds another model over the same features and classes."""
@@ -209,7 +210,7 @@ class TableEstimator(Estimator):
         return Bunch(tree=trees, node=nodes, weight=weights, value=values)
 
 
-class TableClassifier(Classifier, TableEstimator):
+class TableClassifier(Classifier, TableEstimator, Sets):
     _task = "classification"
 
     def predict(self, X: TableLike) -> Labels:
@@ -227,7 +228,7 @@ class TableClassifier(Classifier, TableEstimator):
             return np.log(self.predict_proba(X))
 
 
-class TableRegressor(RegressorMixin, TableEstimator):
+class TableRegressor(RegressorMixin, TableEstimator, Intervals):
     _task = "regression"
 
     def __sklearn_tags__(self) -> Any:

@@ -50,7 +50,8 @@ enum class Stream : std::uint8_t {
   bootstraps,
   structure,
   recipes,
-  means
+  means,
+  errors
 };
 
 inline std::uint64_t derive(std::uint64_t key, Stream stream) {

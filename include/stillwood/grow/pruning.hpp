@@ -230,6 +230,7 @@ inline Model prune(const Model& model, double beta) {
   detail::require(beta >= 0 && beta <= detail::largest, "beta must be finite and at least 0; got ",
                   beta);
   ModelParts parts = model.parts();
+  parts.uncertainty = nullptr;
   const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"));
   parts.members[0].trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
   Provenance& provenance = parts.provenance;

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "stillwood/grow/sample_drawer.hpp"
 #include "stillwood/learn/training_targets.hpp"
 #include "stillwood/options/option_table.hpp"
 #include "stillwood/predict/predict.hpp"
+#include "stillwood/tune/left_out.hpp"
 
 namespace stillwood {
 namespace detail {
@@ -20,8 +20,7 @@ class Bags {
   Bags(const Model& model, const Dataset& data, const Crew& crew)
       : options_(options_of(model)),
         targets_(with_classes(data, model), data.x.rows(), data.x.columns(), model.task(),
-                 options_.class_weight),
-        left_out_(model.n_trees()) {
+                 options_.class_weight) {
     validate(options_);
     check_table(model, data.x);
     require(options_.bootstrap, "out-of-bag estimates need bootstrap=true");
@@ -31,19 +30,12 @@ class Bags {
     require(
         targets_.fingerprint(data.x) == model.provenance().fingerprint,
         "out-of-bag estimates need the rows, targets and weights that every tree was drawn from");
-    std::vector<bool> weighted(data.x.rows());
-    for (const Row& row : sample().rows) weighted[row.index] = true;
-    crew.for_each(model.n_trees(), [&](std::size_t t, std::size_t) {
-      left_out_[t] = weighted;
-      SampleDrawer drawer(options_, sample());
-      for (const Row& row : drawer.draw_rows(tree_key(model.provenance().seed, t)).rows) {
-        left_out_[t][row.index] = false;
-      }
-    });
+    left_out_ = LeftOut(model, options_, sample(), data.x.rows(), 0, crew);
   }
 
   const Sample& sample() const { return targets_.sample(); }
-  bool left_out(std::size_t tree, std::size_t row) const { return left_out_[tree][row]; }
+  bool left_out(std::size_t tree, std::size_t row) const { return left_out_(tree, row); }
+  const LeftOut& left_out() const { return left_out_; }
 
  private:
   static Outcomes with_classes(Outcomes data, const Model& model) {
@@ -53,7 +45,7 @@ class Bags {
 
   Options options_;
   TrainingTargets targets_;
-  std::vector<std::vector<bool>> left_out_;
+  LeftOut left_out_;
 };
 
 /// One tree's rise in loss when each feature is shuffled among its out-of-bag rows, by feature;
@@ -119,25 +111,9 @@ inline void out_of_bag_predict(const Model& model, const Dataset& data, Span<dou
   detail::Monitor drawing(execution.progress);
   const detail::Bags bags(model, data, {detail::thread_count(execution.n_jobs), drawing});
   const auto predict_block = [&](detail::Predictor& predictor, std::size_t first, auto& monitor) {
-    const std::size_t size = predictor.block.size();
-    double* const sums = out.data() + first * width;
-    std::fill_n(sums, size * width, 0.0);
-    std::vector<double> n_trees(size);
-    std::vector<double>& one = predictor.values;
-    for (std::size_t t = 0; t < model.n_trees(); ++t) {
-      one.assign(size * width, 0.0);
-      predictor.add_tree(model.members()[0], t, one.data(), monitor);
-      for (std::size_t i = 0; i < size; ++i) {
-        if (!bags.left_out(t, first + i)) continue;
-        ++n_trees[i];
-        for (std::size_t k = i * width; k < (i + 1) * width; ++k) sums[k] += one[k];
-      }
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      const Span<double> row(sums + i * width, width);
-      for (double& sum : row) sum = n_trees[i] > 0 ? sum / n_trees[i] : detail::not_a_number;
-      if (n_trees[i] > 0) detail::finish_average(model, row);
-    }
+    bags.left_out().predict_block(
+        model, predictor, [first](std::size_t i) { return first + i; }, out.data() + first * width,
+        monitor);
   };
   detail::for_each_block(model, data.x, execution, predict_block);
 }

@@ -44,6 +44,7 @@ inline void check_same_schema(const Schema& schema, const Schema& other, const c
 inline Model merge(const std::vector<Model>& forests) {
   detail::require(!forests.empty(), "there are no forests to merge");
   ModelParts parts = forests[0].parts();
+  parts.uncertainty = nullptr;
   auto& trees = parts.members[0].trees;
   trees.clear();
   for (const Model& forest : forests) {

@@ -14,6 +14,7 @@
 #include "stillwood/model/model.hpp"
 #include "stillwood/model/schema_format.hpp"
 #include "stillwood/model/series_format.hpp"
+#include "stillwood/model/uncertainty_format.hpp"
 
 namespace stillwood {
 
@@ -75,6 +76,7 @@ inline std::string to_bytes(const Model& model) {
   if (parts.series) {
     write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
   }
+  write_uncertainty_section(file, parts);
   write_section(file, "prov", [&](ByteWriter& out) { write_provenance(out, parts.provenance); });
   if (const auto& wordings = parts.provenance.wordings; !wordings.empty()) {
     write_section(file, "word", [&](ByteWriter& out) { write_wordings(out, wordings); });
@@ -94,6 +96,7 @@ inline Model from_bytes(std::string_view bytes) {
       parts.series = std::make_shared<const SeriesParts>(read_series(in));
     });
   }
+  read_uncertainty_section(sections, parts);
   if (sections.has("prov")) {
     sections.read("prov", [&](ByteReader& in) { parts.provenance = read_provenance(in); });
   }

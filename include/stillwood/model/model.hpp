@@ -19,6 +19,7 @@
 #include "stillwood/model/schema.hpp"
 #include "stillwood/model/series_parts.hpp"
 #include "stillwood/model/tree.hpp"
+#include "stillwood/model/uncertainty.hpp"
 
 namespace stillwood {
 
@@ -48,6 +49,8 @@ struct ModelParts {
   OutputRule output;
   Provenance provenance;
   std::shared_ptr<const SeriesParts> series;  ///< Null in a model of tables.
+  /// Null if it was not asked for. Whatever changes the predictions must drop it.
+  std::shared_ptr<const Uncertainty> uncertainty{};
 };
 
 class Model {
@@ -139,6 +142,7 @@ class Model {
     ModelParts next = parts();
     next.members[0].softness.levels = levels;
     next.output.calibration = {};
+    next.uncertainty = nullptr;
     next.provenance.tuned.erase("noise_level");
     next.provenance.options["noise_level"] =
         levels.size() == 1 ? detail::concat(levels[0]) : detail::list_text(levels);
@@ -199,6 +203,9 @@ class Model {
     }
     detail::validate(parts.output, schema);
     validate_wordings(parts);
+    if (parts.uncertainty)
+      detail::validate(*parts.uncertainty, schema,
+                       is_average(parts) ? parts.members.data() : nullptr);
     const bool classes = schema.task == Task::classification;
     require_valid(is_average(parts) || !classes || parts.output.link == Link::log,
                   "a blend of classes must have the log link");

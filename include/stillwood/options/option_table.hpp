@@ -93,6 +93,8 @@ inline Options estimator_options(const Options& options) {
   }
   Options inner(options.estimator, options.task);
   for (const auto& [name, text] : options.estimator_options) set_option(inner, name, text);
+  detail::require(!inner.uncertainty, detail::estimator_prefix,
+                  "uncertainty cannot apply: it would cover windows, not series");
   inner.n_jobs = options.n_jobs;
   return inner;
 }

@@ -9,6 +9,7 @@
 #include "stillwood/options/size_options.hpp"
 #include "stillwood/options/softness_options.hpp"
 #include "stillwood/options/test_options.hpp"
+#include "stillwood/options/uncertainty_options.hpp"
 
 namespace stillwood {
 
@@ -28,9 +29,10 @@ struct OptionGroups : Groups... {
 
 }  // namespace detail
 
-struct Options : Purpose,
-                 detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,
-                                      SoftnessOptions, SeriesOptions, CommonOptions> {
+struct Options
+    : Purpose,
+      detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,
+                           SoftnessOptions, SeriesOptions, UncertaintyOptions, CommonOptions> {
   /// The defaults of a learner.
   Options(Learner kind, Task goal) : Purpose{kind, goal} {
     for_each_descriptor([&](const auto& option) {

@@ -44,6 +44,14 @@ class Folds {
   Sample held_out(std::size_t fold) const { return select(fold, true); }
   Sample without(std::size_t fold) const { return select(fold, false); }
 
+  /// For each of a table's `n_rows`, a number below that, which only rows that stay together share.
+  std::vector<std::uint32_t> units(std::size_t n_rows) const {
+    std::vector<std::uint32_t> found(n_rows);
+    for (std::size_t i = 0; i < leaders_.size(); ++i)
+      found[sample_.rows[i].index] = static_cast<std::uint32_t>(leaders_[i]);
+    return found;
+  }
+
  private:
   std::size_t leader(std::size_t i) {
     while (leaders_[i] != i) i = leaders_[i] = leaders_[leaders_[i]];

@@ -53,6 +53,16 @@ inline Member grow_independently(const Recipe& recipe, const Sample& sample, std
   return grow_forest(recipe, sample, 0, size, crew);
 }
 
+/// The recipe as it applies to the trial that has this index.
+inline Recipe pilot_recipe(Recipe recipe, const Trial& trial, std::size_t index) {
+  recipe.seed = derive(derive(recipe.seed, Stream::pilots), index);
+  if (auto& drawn = recipe.options.max_samples;
+      drawn && !drawn->is_fraction && !recipe.options.replace) {
+    drawn->value = std::min(drawn->value, static_cast<double>(trial.learning.rows.size()));
+  }
+  return recipe;
+}
+
 class Pilots {
  public:
   static constexpr std::size_t most_trees = 20;
@@ -64,15 +74,9 @@ class Pilots {
     const std::size_t full_size = recipe.options.n_estimators;
     const std::size_t size = std::min(most_trees, full_size);
     const Monitor::Stage stage(crew.monitor, share, size * held_out.trials().size());
-    for (const Trial& trial : held_out.trials()) {
-      Recipe pilot = recipe;
-      pilot.seed = derive(derive(recipe.seed, Stream::pilots), members_.size());
-      if (auto& drawn = pilot.options.max_samples;
-          drawn && !drawn->is_fraction && !pilot.options.replace) {
-        drawn->value = std::min(drawn->value, static_cast<double>(trial.learning.rows.size()));
-      }
-      members_.push_back(grow(pilot, trial.learning, size, crew));
-    }
+    for (const Trial& trial : held_out.trials())
+      members_.push_back(
+          grow(pilot_recipe(recipe, trial, members_.size()), trial.learning, size, crew));
     if (members_[0].tree_weights.empty())
       shortfall_ = 1 - static_cast<double>(size) / static_cast<double>(full_size);
   }

@@ -18,7 +18,7 @@ from stillwood._typing import Labels
 from stillwood.distributed._shard import Shard
 
 #: They matter only once all the trees are there, and tuning them per batch would be wasted.
-_SOFTNESS = ("noise_level", "calibrate", "soft_cutoff")
+_FINISHING = ("noise_level", "calibrate", "soft_cutoff", "uncertainty")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Plan:
 
     def grow(self, shard: Shard, trees: range) -> _core.Model:
         """Some of the trees, on one thread: a worker already runs a task per core."""
-        texts = {name: text for name, text in self.texts.items() if name not in _SOFTNESS}
+        texts = {name: text for name, text in self.texts.items() if name not in _FINISHING}
         texts |= {"n_estimators": str(len(trees)), "n_jobs": "1"}
         options = _core.Options(self.learner, self.task, texts)
         return _core.fit(options, shard.training.dataset(), first_tree=trees.start)

@@ -1,6 +1,7 @@
 """Pictures of trees, studies and series. Needs matplotlib."""
 
 from stillwood.plot._choices import pruning_path, score_curve
+from stillwood.plot._intervals import intervals
 from stillwood.plot._series_forest import time_importances, top_patterns
 from stillwood.plot._series_patterns import class_descriptions, match_path, pattern, pattern_tree
 from stillwood.plot._series_windows import proba_along, prototypes
@@ -16,6 +17,7 @@ __all__ = [
     "comparison",
     "crisp_and_soft",
     "decision_surface",
+    "intervals",
     "match_path",
     "most_frequent_structure",
     "pattern",

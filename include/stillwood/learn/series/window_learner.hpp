@@ -24,6 +24,7 @@ inline ModelParts learn_windows(SeriesFit& fit, const Options& options, const Sa
   const bool separate = copies_rows && places.size() < count_windows(training, sample, window);
   const WindowTable table(training, places, window, separate, fit.monitor);
   ModelParts parts = stillwood::fit(options, table.data(), extras).parts();
+  parts.uncertainty = nullptr;  // An auto forest's is that of windows.
   SeriesParts series = training.begin_parts(SeriesKind::windows);
   series.min_length = window;
   parts.series = std::make_shared<const SeriesParts>(std::move(series));

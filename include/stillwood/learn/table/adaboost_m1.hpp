@@ -6,6 +6,7 @@
 
 #include "stillwood/grow/adaboost.hpp"
 #include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/learn/table/uncertainty.hpp"
 
 namespace stillwood::detail {
 
@@ -22,6 +23,7 @@ inline Model fit_adaboost_m1(const Options& options, const Dataset& data, const 
     model.members = {grow(recipe, fit.sample(), options.n_estimators, fit.crew)};
   }
   fit.tune_softness(recipe, model, grow);
+  keep_uncertainty(fit, model, recipe, grow);
   return fit.finish(std::move(model));
 }
 

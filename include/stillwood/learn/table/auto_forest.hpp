@@ -92,6 +92,7 @@ inline Model fit_auto_forest(const Options& options, const Dataset& data, const 
     candidates.back().members[0].softness.levels = plan->choice->verdict().levels;
   }
   adopt_blend(candidates, blender, blend, model);
+  keep_blend_uncertainty(fit, model, held_out, candidates, blend.weights);
   return fit.finish(std::move(model));
 }
 

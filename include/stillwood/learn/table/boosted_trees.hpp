@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "stillwood/learn/table/boosting_setup.hpp"
+#include "stillwood/learn/table/uncertainty.hpp"
 
 namespace stillwood::detail {
 
@@ -70,15 +71,21 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
     // All the rows bear somewhat more rounds than a part of them.
     if (fit.validation() == nullptr) n_rounds = std::min(n_rounds + n_rounds / 8, most_rounds);
   }
-  if (model.members.empty()) {
-    const Monitor::Stage stage(fit.monitor, 1, n_rounds);
+  const auto boost = [&](std::vector<std::uint32_t> judges, std::size_t index) {
     BoostingBench bench(threads_for_tree(rows, fit.crew), fit.monitor);
-    Booster booster(rows, table, data.x.columns(), settings, {}, tree_key(fit.seed, 0),
-                    bench.team.size());
+    Booster booster(rows, table, data.x.columns(), settings, std::move(judges),
+                    tree_key(fit.seed, index), bench.team.size());
     for (std::size_t round = 0; round < n_rounds; ++round, fit.monitor.advance())
       booster.grow_round(bench);
-    model.members = {booster.member(n_rounds)};
+    return booster.member(n_rounds);
+  };
+  if (model.members.empty()) {
+    const Monitor::Stage stage(fit.monitor, fit.growing_share(), n_rounds);
+    model.members = {boost({}, 0)};
   }
+  keep_uncertainty(fit, model, n_rounds, [&](const Trial& trial, std::size_t index) {
+    return boost(judges_of(rows, trial), index);
+  });
   model.provenance.tuned = {{"n_estimators", concat(n_rounds)},
                             {"learning_rate", concat(settings.learning_rate)},
                             {"min_samples_leaf", concat(settings.min_leaf_rows)}};

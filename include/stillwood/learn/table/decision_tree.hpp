@@ -9,6 +9,7 @@
 #include "stillwood/grow/wording.hpp"
 #include "stillwood/learn/merge.hpp"
 #include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/learn/table/uncertainty.hpp"
 #include "stillwood/tune/pruning_choice.hpp"
 
 namespace stillwood::detail {
@@ -90,6 +91,7 @@ inline Model fit_decision_tree(const Options& options, const Dataset& data,
   model.provenance.wordings = word_tests(*member.trees[0], recipe.features, fit.sample(), data.x);
   model.members = {std::move(member)};
   fit.tune_softness(recipe, model);
+  keep_uncertainty(fit, model, recipe);
   return fit.finish(std::move(model));
 }
 

@@ -6,6 +6,7 @@
 
 #include "stillwood/learn/merge.hpp"
 #include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/learn/table/uncertainty.hpp"
 
 namespace stillwood::detail {
 
@@ -51,6 +52,7 @@ inline Model fit_forest(const Options& options, const Dataset& data, const FitEx
     trees.insert(trees.end(), grown.trees.begin(), grown.trees.end());
   }
   fit.tune_softness(recipe, model);
+  keep_forest_uncertainty(fit, model, recipe);
   return fit.finish(std::move(model));
 }
 
@@ -62,6 +64,7 @@ inline Model tune_forest(const Model& forest, Options options, const Dataset& da
   TableFit fit(options, data, extras);
   ModelParts model = continue_model(fit, forest);
   if (tunes_softness(options)) fit.tune_softness(fit.recipe(options), model);
+  if (options.uncertainty) keep_forest_uncertainty(fit, model, fit.recipe(options));
   return fit.finish(std::move(model));
 }
 

@@ -6,6 +6,7 @@
 
 #include "stillwood/learn/table/robust_scales.hpp"
 #include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/learn/table/uncertainty.hpp"
 #include "stillwood/tune/forest_choice.hpp"
 
 namespace stillwood::detail {
@@ -57,6 +58,7 @@ inline Model fit_soft_forest(const Options& options, const Dataset& data, const 
   } else if (plan.choice) {
     adopt(plan.choice->pilots(), plan.choice->verdict(), options, model);
   }
+  keep_uncertainty(fit, model, plan.recipe);
   return fit.finish(std::move(model));
 }
 

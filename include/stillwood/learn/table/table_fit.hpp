@@ -55,6 +55,8 @@ class TableFit {
     const std::size_t n_levels = options.noise_level.value.value_or(0.0).values.size();
     require(n_levels == 1 || n_levels == data.x.columns(), "noise_level has ", n_levels,
             " values; give one, or one for each of ", data.x.columns(), " features");
+    require(!options.uncertainty || schema_.n_outputs == 1, "uncertainty takes one output; y has ",
+            schema_.n_outputs, ", so fit a model to each");
     if (extras.validation == nullptr) return;
     read_validation(*extras.validation);
     if (class_weights == ClassWeights::on_probabilities) validation_->take_class_factors();
@@ -127,7 +129,7 @@ class TableFit {
   }
 
   /// The share of the work that growing the model's own trees takes.
-  double growing_share() const { return tunes_softness(options) ? 0.5 : 1; }
+  double growing_share() const { return tunes_softness(options) || options.uncertainty ? 0.5 : 1; }
 
  private:
   /// The total that progress is told: the new trees, or a percentage if their number is open.

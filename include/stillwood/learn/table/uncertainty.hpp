@@ -1,0 +1,164 @@
+// Where each learner of tables finds predictions for rows that it did not learn from: a validation
+// set, the rows that trees did not draw, or models like it that each grow without one fold. These
+// steps come last in a fit, and change nothing that the model predicts.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/table/leaf_rows.hpp"
+#include "stillwood/learn/table/table_fit.hpp"
+#include "stillwood/learn/uncertainty.hpp"
+#include "stillwood/tune/blend.hpp"
+#include "stillwood/tune/left_out.hpp"
+
+namespace stillwood::detail {
+
+/// Grows a member like the model's from the learning rows of a trial, which has this index.
+using Regrowth = std::function<Member(const Trial&, std::size_t)>;
+
+inline std::vector<std::uint32_t> units_of(TableFit& fit) {
+  if (fit.validation() == nullptr) return fit.folds(2).units(fit.data.x.rows());
+  const Span<const std::int64_t> groups = fit.extras.validation->groups;
+  std::vector<std::uint32_t> units;
+  std::map<std::int64_t, std::uint32_t> firsts;
+  for (std::uint32_t i = 0; i < groups.size(); ++i)
+    units.push_back(firsts.emplace(groups[i], i).first->second);
+  return units;
+}
+
+inline Uncertainty learn_uncertainty(const TableFit& fit, const ModelParts& model,
+                                     const Evidence& evidence) {
+  return UncertaintyLearner(evidence, fit.sample(), *model.schema, fit.seed).learn(fit.crew);
+}
+
+/// Enough for the scale of errors, and for some hundreds of rows of the rarest class.
+inline std::size_t rows_to_hold_out(const Sample& sample) {
+  std::vector<std::size_t> counts(sample.shape.width);
+  for (const Row& row : sample.rows) ++counts[row.label];
+  std::size_t wanted = 4000;
+  for (const std::size_t count : counts) {
+    if (count > 0) wanted = std::max(wanted, 200 * sample.rows.size() / count);
+  }
+  return wanted;
+}
+
+/// From the model itself on a validation set, or else from `steps` steps of growth on each fold.
+inline Uncertainty judge_by_trials(TableFit& fit, const ModelParts& model, std::size_t steps,
+                                   const Regrowth& regrow) {
+  const HeldOut held_out = fit.held_out(5, rows_to_hold_out(fit.sample()), SIZE_MAX);
+  std::vector<Model> models;
+  {
+    const Monitor::Stage stage(fit.monitor, 0.9, steps * held_out.trials().size());
+    for (const Trial& trial : held_out.trials()) {
+      ModelParts like = model;
+      if (fit.validation() == nullptr) like.members = {regrow(trial, models.size())};
+      like.members[0].softness = model.members[0].softness;
+      models.emplace_back(std::move(like));
+    }
+  }
+  Evidence evidence{held_out, {}, units_of(fit)};
+  if (!models.empty()) evidence.predictions = predict_cases(held_out, models, fit.crew);
+  return learn_uncertainty(fit, model, evidence);
+}
+
+/// Trees that are averaged are grown again in smaller numbers, which errs toward caution.
+inline Uncertainty judge_by_trials(TableFit& fit, const ModelParts& model, const Recipe& recipe,
+                                   const Growth& grow = grow_independently) {
+  const std::size_t n_trees = recipe.options.n_estimators;
+  const bool averaged = model.members[0].tree_weights.empty();
+  const std::size_t size = averaged ? std::min<std::size_t>(n_trees, 50) : n_trees;
+  return judge_by_trials(fit, model, size, [&](const Trial& trial, std::size_t index) {
+    return grow(pilot_recipe(recipe, trial, index), trial.learning, size, fit.crew);
+  });
+}
+
+/// Whether out-of-bag rows stand for new ones. They do not if trees saw their groups or copies, or
+/// if the heavy rows of some class were drawn by nearly all trees.
+inline bool bags_suffice(const Sample& judging, const std::vector<std::uint32_t>& units,
+                         const Sample& sample, const LeftOut& left_out) {
+  constexpr std::size_t least_trees = 8;
+  std::vector<std::uint32_t> sizes(units.size());
+  for (const Row& row : sample.rows) ++sizes[units[row.index]];
+  std::vector<double> balance(sample.shape.width);  // Negative if over 2% of a class is unfit.
+  for (const Row& row : judging.rows) {
+    const bool fit =
+        sizes[units[row.index]] == 1 && left_out.n_trees_without(row.index) >= least_trees;
+    balance[row.label] += judging.weight_of(row) * (fit ? 0.02 : -0.98);
+  }
+  return *std::min_element(balance.begin(), balance.end()) >= 0;
+}
+
+/// Nothing if the forest's bags cannot serve.
+inline std::optional<Uncertainty> judge_out_of_bag(TableFit& fit, const Model& forest) {
+  const Options& options = fit.options;
+  if (fit.validation() != nullptr || !options.bootstrap || options.fixed_structure ||
+      forest.provenance().fingerprint == 0)
+    return {};
+  const Table& x = fit.data.x;
+  const HeldOut held_out(fit.sample(), x, fit.sample(), UncertaintyLearner::most_errors,
+                         derive(fit.seed, Stream::pilots));
+  const Sample& judging = held_out.trials()[0].judging;
+  const LeftOut left_out(forest, options, fit.sample(), x.rows(), fit.extras.first_tree, fit.crew);
+  Evidence evidence{held_out, std::vector<double>(judging.rows.size() * forest.width()),
+                    units_of(fit)};
+  if (!bags_suffice(judging, evidence.units, fit.sample(), left_out)) return {};
+  for_each_block_of(
+      forest, x, judging.rows, fit.crew, [&](Predictor& predictor, std::size_t first) {
+        left_out.predict_block(
+            forest, predictor, [&](std::size_t i) { return judging.rows[first + i].index; },
+            &evidence.predictions[first * forest.width()], fit.monitor);
+      });
+  return learn_uncertainty(fit, forest.parts(), evidence);
+}
+
+/// For a model of one member, if its options ask. `how` is what judge_by_trials takes.
+template <class... How>
+void keep_uncertainty(TableFit& fit, ModelParts& model, const How&... how) {
+  if (fit.options.uncertainty)
+    model.uncertainty = std::make_shared<const Uncertainty>(judge_by_trials(fit, model, how...));
+}
+
+/// The same for a random forest or extra-trees, which in regression also keep their leaves' rows.
+inline void keep_forest_uncertainty(TableFit& fit, ModelParts& model, const Recipe& recipe) {
+  if (!fit.options.uncertainty) return;
+  const Model forest(model);
+  std::optional<Uncertainty> kept = judge_out_of_bag(fit, forest);
+  if (!kept) kept = judge_by_trials(fit, model, recipe);
+  if (forest.task() == Task::regression && model.provenance.fingerprint != 0)
+    kept->leaf_rows = list_leaf_rows(forest, fit.data.x, fit.sample(), fit.crew);
+  model.uncertainty = std::make_shared<const Uncertainty>(std::move(*kept));
+}
+
+/// For a blend, from what its candidates predicted when they were weighed. Nothing grows again.
+inline void keep_blend_uncertainty(TableFit& fit, ModelParts& model, const HeldOut& held_out,
+                                   const std::vector<Candidate>& candidates,
+                                   const std::vector<double>& weights) {
+  const OutputRule& rule = model.output;
+  const std::size_t width = fit.sample().shape.width;
+  std::vector<double> scores(held_out.cases().size() * width);
+  for (std::size_t c = 0; c < candidates.size(); ++c) {
+    const std::vector<double>& floors = rule.calibration.floors;
+    const bool floored = candidates[c].is_forest && !floors.empty();
+    for (std::size_t i = 0; weights[c] > 0 && i < scores.size(); ++i) {
+      const double value = candidates[c].predictions.whole[i] + (floored ? floors[i % width] : 0);
+      scores[i] += weights[c] * (rule.link == Link::log ? bounded_log(value) : value);
+    }
+  }
+  const Model blend(model);
+  for (std::size_t i = 0; i < scores.size(); i += width) {
+    calibrate_scores(rule.calibration, {&scores[i], width});
+    undo_link(blend, {&scores[i], width});
+  }
+  model.uncertainty = std::make_shared<const Uncertainty>(
+      learn_uncertainty(fit, model, {held_out, std::move(scores), units_of(fit)}));
+}
+
+}  // namespace stillwood::detail

@@ -1,0 +1,149 @@
+// A model's uncertainty, from what it or its like predicted for rows that it did not learn from.
+// Any learner that has such predictions can use this, whatever its inputs are.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "stillwood/learn/spread.hpp"
+#include "stillwood/tune/held_out.hpp"
+
+namespace stillwood::detail {
+
+/// What was predicted for the cases of a HeldOut, with the model's whole output rule.
+struct Evidence {
+  const HeldOut& held_out;
+  std::vector<double> predictions;  ///< A row of values for each case; NaN for one to pass over.
+  /// By row index, as Folds::units gives them. None if all the cases are independent.
+  std::vector<std::uint32_t> units{};
+  /// For each feature of the model, its column in the trials' tables. None if they are the same.
+  std::vector<std::uint32_t> columns{};
+};
+
+class UncertaintyLearner {
+ public:
+  /// More scores than these would only make the model larger.
+  static constexpr std::size_t most_errors = 20000;
+  static constexpr std::size_t most_per_class = 5000;
+
+  /// `training` has all the rows of the fit, and `schema` is the model's.
+  UncertaintyLearner(const Evidence& evidence, const Sample& training, const Schema& schema,
+                     std::uint64_t seed)
+      : evidence_(evidence),
+        training_(training),
+        schema_(schema),
+        key_(derive(seed, Stream::errors)) {}
+
+  Uncertainty learn(const Crew& crew) const {
+    Uncertainty kept;
+    if (schema_.task == Task::regression) {
+      learn_errors(list_cases(most_errors)[0], kept, crew);
+      return kept;
+    }
+    for (const std::vector<Judged>& cases : list_cases(most_per_class)) {
+      std::vector<ScoredRow> rows;
+      rows.reserve(cases.size());
+      for (const Judged& one : cases) rows.push_back(scored(one, one.prediction[one.row.label]));
+      kept.scores.push_back(scores_of(rows));
+    }
+    kept.unseen.assign(kept.scores.size(), true);
+    for (const Row& row : training_.rows) kept.unseen[row.label] = false;
+    return kept;
+  }
+
+ private:
+  /// With fewer rows, a tail of 5% holds under ten, and the extremes say little of what can occur.
+  static constexpr double many = 200;
+
+  struct Judged {
+    const Trial* trial;
+    Row row;
+    const double* prediction;
+
+    double target() const { return trial->judging.responses_of(row)[0]; }
+  };
+
+  /// By class; a random sample where there are more than `most`.
+  std::vector<std::vector<Judged>> list_cases(std::size_t most) const {
+    const std::size_t width = training_.shape.width;
+    std::vector<std::vector<Judged>> lists(width);
+    const double* prediction = evidence_.predictions.data();
+    for (const Trial& trial : evidence_.held_out.trials()) {
+      for (const Row& row : trial.judging.rows) {
+        if (!std::isnan(*prediction)) lists[row.label].push_back({&trial, row, prediction});
+        prediction += width;
+      }
+    }
+    Random random(key_);
+    for (std::vector<Judged>& list : lists) {
+      if (list.size() <= most) continue;
+      random.shuffle_front(list, most);
+      list.resize(most);
+    }
+    return lists;
+  }
+
+  ScoredRow scored(const Judged& one, double score) const {
+    return {score, one.trial->judging.weight_of(one.row),
+            evidence_.units.empty() ? one.row.index : evidence_.units[one.row.index]};
+  }
+
+  void learn_errors(const std::vector<Judged>& cases, Uncertainty& kept, const Crew& crew) const {
+    const std::size_t n_features = schema_.features.size();
+    std::vector<ScoredRow> rows;
+    std::vector<double> values;
+    values.reserve(cases.size() * (n_features + 1));
+    for (const Judged& one : cases) {
+      const double prediction = std::clamp(*one.prediction, -limits::target, limits::target);
+      rows.push_back(scored(one, one.target() - prediction));
+      for (std::size_t f = 0; f < n_features; ++f) values.push_back(feature_of(one, f));
+      values.push_back(prediction);
+    }
+    Dataset inputs;
+    inputs.x = Table(values.data(), cases.size(), n_features + 1);
+    for (std::size_t f = 0; f < n_features; ++f) {
+      if (schema_.features[f].categorical) inputs.categorical[f] = {};
+    }
+    std::tie(kept.spread, rows) = SpreadLearner(inputs, std::move(rows), crew).learn(key_);
+    kept.scores = {scores_of(rows)};
+    kept.two_tails = kept.scores[0].n_effective >= many;
+    if (static_cast<double>(cases.size()) < many) return;
+    kept.lowest = natural_bound(cases, -1);
+    kept.highest = natural_bound(cases, 1);
+  }
+
+  /// As prediction reads it. A validation set may hold codes that training could not.
+  double feature_of(const Judged& one, std::size_t f) const {
+    const std::vector<std::uint32_t>& columns = evidence_.columns;
+    const double value = one.trial->x(one.row.index, columns.empty() ? f : columns[f]);
+    const Feature& feature = schema_.features[f];
+    const bool missing =
+        feature.categorical ? value >= limits::categories : feature.is_ordered() && value < 0;
+    return missing ? not_a_number : value;
+  }
+
+  /// Where the targets seem to end, upward or downward: at an extreme that one row in a hundred
+  /// has, as with ratings and capped amounts, or else at 0 if none has passed it.
+  double natural_bound(const std::vector<Judged>& cases, double direction) const {
+    double extreme = -infinity;
+    for (const Row& row : training_.rows)
+      extreme = std::max(extreme, direction * training_.responses_of(row)[0]);
+    for (const Judged& one : cases) extreme = std::max(extreme, direction * one.target());
+    std::size_t n_there = 0;
+    for (const Judged& one : cases) n_there += direction * one.target() == extreme ? 1U : 0U;
+    if (n_there >= std::max<std::size_t>(cases.size() / 100, 10)) return direction * extreme;
+    return extreme <= 0 ? 0 : direction * largest;
+  }
+
+  const Evidence& evidence_;
+  const Sample& training_;
+  const Schema& schema_;
+  std::uint64_t key_;
+};
+
+}  // namespace stillwood::detail

@@ -1,0 +1,149 @@
+// The quantiles of a quantile regression forest (Meinshausen, 2006). Each tree spreads the same
+// mass over the training rows in the leaf that a row reaches, in proportion to their weights.
+//
+// The leaves' rows are never merged or sorted. The range of their ranks is halved, each leaf is cut
+// there by a binary search, and only a half that holds a wanted level is followed. So a large leaf
+// costs little more than a small one.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "stillwood/predict/conformal.hpp"
+#include "stillwood/predict/predictor.hpp"
+
+namespace stillwood::detail {
+
+/// For one thread and one row at a time.
+class LeafQuantiles {
+ public:
+  LeafQuantiles(const LeafRows& rows, Span<const double> levels)
+      : rows_(rows), levels_(levels), order_(levels.size()) {
+    std::iota(order_.begin(), order_.end(), std::size_t{0});
+    std::sort(order_.begin(), order_.end(),
+              [&](std::size_t a, std::size_t b) { return levels[a] < levels[b]; });
+  }
+
+  /// Adds the leaf that the row reaches in a tree, without the training row of rank `own`.
+  void add(std::size_t t, std::size_t leaf, std::optional<std::uint32_t> own = {}) {
+    const LeafRows::OfTree& tree = rows_.trees[t];
+    const std::uint32_t start = tree.starts[leaf];
+    Slice first{&tree.ranks[start], tree.shares.empty() ? nullptr : &tree.shares[start + leaf], 1,
+                tree.starts[leaf + 1] - start};
+    Slice second = first.from(first.size);
+    if (const std::size_t cut = own ? first.count_up_to(*own) : 0;
+        cut > 0 && first.ranks[cut - 1] == *own) {
+      second = first.from(cut);
+      first.size = cut - 1;
+    }
+    const double mass = first.mass() + second.mass();
+    if (!(mass > 1e-100)) return;
+    first.factor = second.factor = 1 / mass;
+    if (first.size > 0) slices_.push_back(first);
+    if (second.size > 0) slices_.push_back(second);
+    ++n_leaves_;
+  }
+
+  /// Writes the least target that has each level of the mass at or below it, or NaN if no leaf was
+  /// added. The next row can then begin.
+  void write(double* out) {
+    std::fill_n(out, levels_.size(), not_a_number);
+    if (!slices_.empty()) select(0, 0, order_, out);
+    slices_.clear();
+    n_leaves_ = 0;
+  }
+
+ private:
+  /// Some consecutive rows of a leaf.
+  struct Slice {
+    const std::uint32_t* ranks;
+    const double* shares;  // Null if the rows weigh the same.
+    double factor;
+    std::size_t size;
+
+    double mass() const {
+      return factor * (shares == nullptr ? static_cast<double>(size) : shares[size] - shares[0]);
+    }
+    Slice before(std::size_t cut) const { return {ranks, shares, factor, cut}; }
+    Slice from(std::size_t cut) const {
+      return {ranks + cut, shares == nullptr ? nullptr : shares + cut, factor, size - cut};
+    }
+    /// Without a branch on the ranks, which no processor could predict.
+    std::size_t count_up_to(std::uint32_t rank) const {
+      std::size_t first = 0;
+      for (std::size_t n = size; n > 1; n -= n / 2)
+        first += ranks[first + n / 2 - 1] <= rank ? n / 2 : 0;
+      return first + (ranks[first] <= rank ? 1 : 0);
+    }
+  };
+
+  /// Finds the levels `wanted` among the slices from `first` on, which have `below` of the mass
+  /// under them. Each call halves a range of ranks, so they nest 30 deep at most.
+  void select(std::size_t first, double below, Span<const std::size_t> wanted, double* out) {
+    const std::size_t end = slices_.size();
+    std::uint32_t low = UINT32_MAX;
+    std::uint32_t high = 0;
+    for (std::size_t s = first; s < end; ++s) {
+      low = std::min(low, slices_[s].ranks[0]);
+      high = std::max(high, slices_[s].ranks[slices_[s].size - 1]);
+    }
+    if (rows_.targets[low] == rows_.targets[high]) {
+      for (const std::size_t q : wanted) out[q] = rows_.targets[low];
+      return;
+    }
+    // The upper parts stay in place, and the lower parts go after them.
+    const std::uint32_t middle = low + (high - low) / 2;
+    slices_.resize(2 * end - first);
+    std::size_t upper_end = first;
+    std::size_t lower_end = end;
+    double up_to_middle = below;
+    for (std::size_t s = first; s < end; ++s) {
+      const Slice slice = slices_[s];
+      const std::size_t cut = slice.count_up_to(middle);
+      up_to_middle += slice.before(cut).mass();
+      slices_[lower_end] = slice.before(cut);
+      slices_[upper_end] = slice.from(cut);
+      lower_end += cut > 0 ? 1 : 0;
+      upper_end += cut < slice.size ? 1 : 0;
+    }
+    std::size_t n_lower = 0;
+    while (n_lower < wanted.size() && levels_[wanted[n_lower]] < 1 &&
+           up_to_middle >= nearly_one * levels_[wanted[n_lower]] * n_leaves_)
+      ++n_lower;
+    slices_.resize(lower_end);
+    if (n_lower > 0) select(end, below, wanted.subspan(0, n_lower), out);
+    slices_.resize(upper_end);
+    if (n_lower < wanted.size())
+      select(first, up_to_middle, wanted.subspan(n_lower, wanted.size() - n_lower), out);
+  }
+
+  const LeafRows& rows_;
+  Span<const double> levels_;
+  std::vector<std::size_t> order_;  // Of the levels.
+  std::vector<Slice> slices_;
+  double n_leaves_ = 0;
+};
+
+/// Writes the quantiles of each row of the loaded block. `add(quantiles, row, tree, leaf)` is told
+/// each leaf that a row reaches.
+template <class Add>
+void write_leaf_quantiles(const Model& model, Span<const double> levels, Predictor& predictor,
+                          Monitor& monitor, Add add, double* out) {
+  const std::size_t size = predictor.block.size();
+  std::vector<NodeRef> reached(model.n_trees() * size);
+  for (std::size_t t = 0; t < model.n_trees(); ++t)
+    std::copy_n(predictor.crisp.leaves(model.tree(t), predictor.block), size, &reached[t * size]);
+  LeafQuantiles quantiles(model.parts().uncertainty->leaf_rows, levels);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i % 64 == 0) monitor.poll();
+    for (std::size_t t = 0; t < model.n_trees(); ++t)
+      add(quantiles, i, t, leaf_index(reached[t * size + i]));
+    quantiles.write(out + i * levels.size());
+  }
+}
+
+}  // namespace stillwood::detail

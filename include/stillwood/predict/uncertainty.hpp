@@ -1,0 +1,82 @@
+// Quantiles, intervals and sets on tables. They take an auto forest, or a model that was fitted
+// with `uncertainty`. See docs/uncertainty.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stillwood/predict/conformal.hpp"
+#include "stillwood/predict/leaf_quantiles.hpp"
+#include "stillwood/predict/predict.hpp"
+
+namespace stillwood {
+
+namespace detail {
+
+/// Writes, for each row, the targets that would have each of `scores`.
+inline void predict_targets(const Model& model, const Table& x, const std::vector<double>& scores,
+                            Span<double> out, const Execution& execution) {
+  check_room(out.size(), x.rows(), scores.size());
+  for_each_block(model, x, execution, [&](Predictor& predictor, std::size_t first, auto& monitor) {
+    const Block& block = predictor.block;
+    double* const predictions = room(predictor.values, block.size());
+    predictor.predict_block(model, predictions, monitor);
+    write_targets(
+        *model.parts().uncertainty, scores, {predictions, block.size()},
+        [&](std::size_t i, std::size_t f) { return block.row(i)[f]; },
+        out.data() + first * scores.size());
+  });
+}
+
+}  // namespace detail
+
+inline bool has_uncertainty(const Model& model) { return model.parts().uncertainty != nullptr; }
+
+/// Writes, for each row, the target's quantile at each of `levels`. They are finite, and do not
+/// cross. A random forest or extra-trees answer as a quantile regression forest; any other model
+/// adds the quantiles of its held-out errors, scaled to the row, to its prediction.
+inline void predict_quantiles(const Model& model, const Table& x, Span<const double> levels,
+                              Span<double> out, const Execution& execution = {}) {
+  using namespace detail;
+  const Uncertainty& kept = uncertainty_of(model, Task::regression, "predict_quantiles");
+  if (kept.leaf_rows.trees.empty())
+    return predict_targets(model, x, quantile_scores(kept, levels), out, execution);
+  check_quantiles(levels);
+  check_room(out.size(), x.rows(), levels.size());
+  const auto add = [](LeafQuantiles& to, std::size_t, std::size_t t, std::size_t leaf) {
+    to.add(t, leaf);
+  };
+  for_each_block(model, x, execution, [&](Predictor& predictor, std::size_t first, auto& monitor) {
+    write_leaf_quantiles(model, levels, predictor, monitor, add,
+                         out.data() + first * levels.size());
+  });
+}
+
+/// Writes the two ends of each row's interval. Such intervals hold `coverage` of the targets of
+/// rows like those of training. They are infinite if too few rows were held out to vouch for that.
+inline void predict_interval(const Model& model, const Table& x, double coverage, Span<double> out,
+                             const Execution& execution = {}) {
+  using namespace detail;
+  const Uncertainty& kept = uncertainty_of(model, Task::regression, "predict_interval");
+  predict_targets(model, x, interval_scores(kept, coverage), out, execution);
+}
+
+/// Writes, for each row and class, 1 if the class is in the row's set and else 0. The rows of each
+/// class have it in their sets with a probability of at least `coverage`.
+inline void predict_set(const Model& model, const Table& x, double coverage, Span<std::uint8_t> out,
+                        const Execution& execution = {}) {
+  using namespace detail;
+  const std::vector<double> thresholds =
+      set_thresholds(uncertainty_of(model, Task::classification, "predict_set"), coverage);
+  const std::size_t width = model.width();
+  check_room(out.size(), x.rows(), width);
+  for_each_block(model, x, execution, [&](Predictor& predictor, std::size_t first, auto& monitor) {
+    double* const probabilities = room(predictor.values, predictor.block.size() * width);
+    predictor.predict_block(model, probabilities, monitor);
+    for (std::size_t i = 0; i < predictor.block.size(); ++i)
+      write_set(thresholds, probabilities + i * width, &out[(first + i) * width]);
+  });
+}
+
+}  // namespace stillwood
