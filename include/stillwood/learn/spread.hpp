@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,7 @@
 #include "stillwood/grow/forest.hpp"
 #include "stillwood/learn/table/training_table.hpp"
 #include "stillwood/tune/conformal_scores.hpp"
+#include "stillwood/tune/reached.hpp"
 
 namespace stillwood::detail {
 
@@ -72,47 +74,81 @@ class SpreadLearner {
   /// Also fills in each row's means, from the trees that did not see it.
   std::vector<std::shared_ptr<const Tree>> grow(std::vector<std::uint32_t> units,
                                                 std::uint64_t key) {
-    const std::size_t n_columns = inputs_.x.columns();
-    std::vector<double> parts;
+    std::vector<double> sizes;
     std::vector<double> weights;
-    Sample all{{Spread::shape_for(n_columns - 1)}, {}};
+    Sample all{{{Task::regression, inputs_.x.columns(), 1}}, {}};
     for (std::uint32_t i = 0; i < rows_.size(); ++i) {
-      parts.insert(parts.end(), {std::max(-errors_[i], 0.0), std::max(errors_[i], 0.0)});
+      sizes.push_back(std::abs(errors_[i]));
       weights.push_back(rows_[i].weight);
       all.rows.push_back({i, 0, 1});
     }
+    all.responses = sizes.data();
     if (std::adjacent_find(weights.begin(), weights.end(), std::not_equal_to<>()) != weights.end())
       all.weights = weights.data();
-    all.responses = parts.data();
     std::vector<Sample> halves(2 * n_pairs, Sample{all, {}});
     for (std::size_t pair = 0; pair < n_pairs; ++pair) {
       Random(derive(derive(key, Stream::rows), pair)).shuffle_front(units, units.size());
       for (const Row& row : all.rows)
         halves[2 * pair + units[rows_[row.index].unit] % 2].rows.push_back(row);
     }
+    const Model forest = grow_on_sizes(all, halves, key);
+    const std::vector<std::vector<std::uint32_t>> leaves =
+        leaves_reached(forest, inputs_.x, all.rows, crew_);
+    std::vector<std::shared_ptr<const Tree>> trees;
+    for (std::size_t t = 0; t < halves.size(); ++t) {
+      crew_.monitor.poll();
+      trees.push_back(std::make_shared<const Tree>(by_sign(forest.tree(t), halves[t], leaves[t])));
+      for (const Row& row : halves[t ^ 1].rows)
+        add_spread(*trees[t], leaves[t][row.index], 1.0 / n_pairs,
+                   &means_[2 * std::size_t{row.index}]);
+    }
+    return trees;
+  }
 
+  /// An extremely randomised tree for each half. One output is searched several times as fast as
+  /// two, and the sizes of the errors part the rows nearly as well as their two parts would.
+  Model grow_on_sizes(const Sample& all, const std::vector<Sample>& halves,
+                      std::uint64_t key) const {
+    const std::size_t n_columns = inputs_.x.columns();
     Options options(Learner::extra_trees, Task::regression);
     options.min_samples_leaf = std::clamp<std::size_t>(rows_.size() / 800, 5, 25);
     SplitOptions split = split_options(options, n_columns);
     split.max_features = std::min((3 * n_columns + 4) / 5, 16 + n_columns / 8);
-    Schema schema;
+    Schema schema{Task::regression, {}, {}, {}};
     TrainingTable table(inputs_, all, schema, crew_.monitor);
     const Recipe recipe{options, table.splitters(SplitterKind::uniform, split, crew_), nullptr,
                         key};
-    std::vector<std::shared_ptr<const Tree>> trees(halves.size());
-    const Monitor::Stage stage(crew_.monitor, 1, trees.size());
-    crew_.for_each(trees.size(), [&](std::size_t t, std::size_t) {
-      trees[t] = grow_forest(recipe, halves[t], t, 1, crew_.alone()).trees[0];
+    Member forest{std::vector<std::shared_ptr<const Tree>>(halves.size())};
+    const Monitor::Stage stage(crew_.monitor, 1, halves.size());
+    crew_.for_each(halves.size(), [&](std::size_t t, std::size_t) {
+      forest.trees[t] = grow_forest(recipe, halves[t], t, 1, crew_.alone()).trees[0];
     });
-    for (std::size_t t = 0; t < trees.size(); ++t) {
-      crew_.monitor.poll();
-      for (const Row& row : halves[t ^ 1].rows) {
-        add_spread(
-            *trees[t], [&](std::size_t f) { return inputs_.x(row.index, f); }, 1.0 / n_pairs,
-            &means_[2 * std::size_t{row.index}]);
-      }
+    return Model({std::make_shared<const Schema>(std::move(schema)), {forest}, {}, {}, nullptr});
+  }
+
+  /// The same tests, with leaves that hold the two parts of the errors of the tree's own rows.
+  Tree by_sign(const Tree& tree, const Sample& own,
+               const std::vector<std::uint32_t>& leaves) const {
+    std::vector<std::array<double, 3>> sums(tree.leaves().size());  // The weight comes last.
+    for (const Row& row : own.rows) {
+      std::array<double, 3>& sum = sums[leaves[row.index]];
+      const double error = errors_[row.index];
+      sum[error > 0 ? 1 : 0] += own.weight_of(row) * std::abs(error);
+      sum[2] += own.weight_of(row);
     }
-    return trees;
+    TreeBuilder builder(Spread::shape_for(inputs_.x.columns() - 1));
+    walk(tree, [&](NodeRef node) {
+      if (!is_leaf(node)) {
+        builder.add_test(rule_of(tree, tree.tests()[test_index(node)]));
+        return true;
+      }
+      const Leaf& leaf = tree.leaves()[leaf_index(node)];
+      const auto [negative, positive, weight] = sums[leaf_index(node)];
+      const double means[] = {negative / weight, positive / weight};
+      builder.add_leaf({leaf.weight, leaf.rows}, means, 0);
+      return true;
+    });
+    return builder.finish();
   }
 
   /// Chooses how far the trees are believed. Returns false if they hardly beat one scale for all.

@@ -67,7 +67,7 @@ inline void validate(const Spread& spread, const Schema& schema) {
         tree && tree->shape() == Spread::shape_for(schema.features.size()) && tree->n_terms() == 0,
         "a tree of errors does not match the features");
     for (const double value : tree->values())
-      require_valid(value >= 0 && value <= 2, "the scale of errors is out of range");
+      require_valid(value >= 0 && value <= 1, "the scale of errors is out of range");
   }
 }
 

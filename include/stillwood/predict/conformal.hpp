@@ -120,10 +120,9 @@ inline std::vector<double> quantile_scores(const Uncertainty& kept, Span<const d
   return found;
 }
 
-/// Adds `share` times the outputs that a tree of a Spread has for a row.
-template <class ValueOf>
-void add_spread(const Tree& tree, ValueOf value_of, double share, double* means) {
-  const double* const outputs = &tree.values()[2 * route(tree, {}, value_of)];
+/// Adds `share` times the outputs of a leaf in a tree of a Spread.
+inline void add_spread(const Tree& tree, std::size_t leaf, double share, double* means) {
+  const double* const outputs = &tree.values()[2 * leaf];
   means[0] += share * outputs[0];
   means[1] += share * outputs[1];
 }
@@ -138,9 +137,10 @@ void write_targets(const Uncertainty& kept, const std::vector<double>& scores,
   for (const auto& tree : spread.trees) {
     const std::size_t n_features = tree->shape().n_features - 1;
     for (std::size_t i = 0; i < predictions.size(); ++i) {
-      add_spread(
-          *tree, [&](std::size_t f) { return f < n_features ? value_of(i, f) : predictions[i]; },
-          1 / static_cast<double>(spread.trees.size()), &means[2 * i]);
+      const std::size_t leaf = route(*tree, {}, [&](std::size_t f) {
+        return f < n_features ? value_of(i, f) : predictions[i];
+      });
+      add_spread(*tree, leaf, 1 / static_cast<double>(spread.trees.size()), &means[2 * i]);
     }
   }
   for (std::size_t i = 0; i < predictions.size(); ++i) {

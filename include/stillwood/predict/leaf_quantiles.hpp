@@ -3,7 +3,8 @@
 //
 // The leaves' rows are never merged or sorted. The range of their ranks is halved, each leaf is cut
 // there by a binary search, and only a half that holds a wanted level is followed. So a large leaf
-// costs little more than a small one.
+// costs little more than a small one. Once few rows are left in a short range, their mass is
+// tallied by rank.
 #pragma once
 
 #include <algorithm>
@@ -34,12 +35,10 @@ class LeafQuantiles {
     const std::uint32_t start = tree.starts[leaf];
     Slice first{&tree.ranks[start], tree.shares.empty() ? nullptr : &tree.shares[start + leaf], 1,
                 tree.starts[leaf + 1] - start};
-    Slice second = first.from(first.size);
-    if (const std::size_t cut = own ? first.count_up_to(*own) : 0;
-        cut > 0 && first.ranks[cut - 1] == *own) {
-      second = first.from(cut);
-      first.size = cut - 1;
-    }
+    const std::size_t cut = own ? first.count_up_to(*own) : 0;
+    const bool parted = cut > 0 && first.ranks[cut - 1] == *own;
+    Slice second = first.from(parted ? cut : first.size);
+    if (parted) first.size = cut - 1;
     const double mass = first.mass() + second.mass();
     if (!(mass > 1e-100)) return;
     first.factor = second.factor = 1 / mass;
@@ -58,6 +57,9 @@ class LeafQuantiles {
   }
 
  private:
+  static constexpr std::size_t most_tallied_rows = 2048;
+  static constexpr std::size_t most_tallied_ranks = 8192;
+
   /// Some consecutive rows of a leaf.
   struct Slice {
     const std::uint32_t* ranks;
@@ -87,7 +89,9 @@ class LeafQuantiles {
     const std::size_t end = slices_.size();
     std::uint32_t low = UINT32_MAX;
     std::uint32_t high = 0;
+    std::size_t n_rows = 0;
     for (std::size_t s = first; s < end; ++s) {
+      n_rows += slices_[s].size;
       low = std::min(low, slices_[s].ranks[0]);
       high = std::max(high, slices_[s].ranks[slices_[s].size - 1]);
     }
@@ -95,6 +99,8 @@ class LeafQuantiles {
       for (const std::size_t q : wanted) out[q] = rows_.targets[low];
       return;
     }
+    if (n_rows <= most_tallied_rows && high - low < std::min(32 * n_rows, most_tallied_ranks))
+      return tally(first, low, high, below, wanted, out);
     // The upper parts stay in place, and the lower parts go after them.
     const std::uint32_t middle = low + (high - low) / 2;
     slices_.resize(2 * end - first);
@@ -111,9 +117,7 @@ class LeafQuantiles {
       upper_end += cut < slice.size ? 1 : 0;
     }
     std::size_t n_lower = 0;
-    while (n_lower < wanted.size() && levels_[wanted[n_lower]] < 1 &&
-           up_to_middle >= nearly_one * levels_[wanted[n_lower]] * n_leaves_)
-      ++n_lower;
+    while (n_lower < wanted.size() && up_to_middle >= mass_at(wanted[n_lower])) ++n_lower;
     slices_.resize(lower_end);
     if (n_lower > 0) select(end, below, wanted.subspan(0, n_lower), out);
     slices_.resize(upper_end);
@@ -121,10 +125,42 @@ class LeafQuantiles {
       select(first, up_to_middle, wanted.subspan(n_lower, wanted.size() - n_lower), out);
   }
 
+  /// The same, for slices whose ranks run from `low` to `high`.
+  void tally(std::size_t first, std::uint32_t low, std::uint32_t high, double below,
+             Span<const std::size_t> wanted, double* out) {
+    const std::size_t last = high - low;
+    masses_.assign(last + 1, 0.0);
+    for (std::size_t s = first; s < slices_.size(); ++s) {
+      const auto [ranks, shares, factor, size] = slices_[s];
+      for (std::size_t i = 0; i < size; ++i)
+        masses_[ranks[i] - low] +=
+            shares == nullptr ? factor : factor * (shares[i + 1] - shares[i]);
+    }
+    std::size_t at = 0;
+    for (const std::size_t q : wanted) {
+      const double mass = mass_at(q);
+      // Eight ranks at a step, in sums that do not wait for each other.
+      for (; at + 8 <= last; at += 8) {
+        const double* const m = &masses_[at];
+        const double sum = ((m[0] + m[2]) + (m[4] + m[6])) + ((m[1] + m[3]) + (m[5] + m[7]));
+        if (below + sum >= mass) break;
+        below += sum;
+      }
+      while (at < last && below + masses_[at] < mass) below += masses_[at++];
+      out[q] = rows_.targets[low + at];
+    }
+  }
+
+  /// The mass that meets a level. That of 1 is met only at the end, however light the last row is.
+  double mass_at(std::size_t q) const {
+    return levels_[q] < 1 ? nearly_one * levels_[q] * n_leaves_ : infinity;
+  }
+
   const LeafRows& rows_;
   Span<const double> levels_;
   std::vector<std::size_t> order_;  // Of the levels.
   std::vector<Slice> slices_;
+  std::vector<double> masses_;
   double n_leaves_ = 0;
 };
 

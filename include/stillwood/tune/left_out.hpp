@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "stillwood/core/parallel.hpp"
@@ -24,12 +25,32 @@ class LeftOut {
       : by_tree_(forest.n_trees()) {
     std::vector<bool> weighted(n_rows);
     for (const Row& row : sample.rows) weighted[row.index] = true;
-    crew.for_each(by_tree_.size(), [&](std::size_t t, std::size_t) {
-      by_tree_[t] = weighted;
-      SampleDrawer drawer(options, sample);
+    std::vector<std::optional<SampleDrawer>> drawers(crew.threads);
+    crew.for_each(by_tree_.size(), [&](std::size_t t, std::size_t worker) {
+      if (!drawers[worker]) drawers[worker].emplace(options, sample);
       const std::uint64_t key = tree_key(forest.provenance().seed, first_tree + t);
-      for (const Row& row : drawer.draw_rows(key).rows) by_tree_[t][row.index] = false;
+      by_tree_[t] = weighted;
+      for (const Row& row : drawers[worker]->draw_rows(key).rows) by_tree_[t][row.index] = false;
     });
+  }
+
+  /// From now on a tree leaves a row out only if it drew no row of the same unit. `units` is as
+  /// Folds::units gives it.
+  void keep_together(const Sample& sample, const std::vector<std::uint32_t>& units) {
+    std::vector<std::uint32_t> sizes(units.size());
+    for (const Row& row : sample.rows) ++sizes[units[row.index]];
+    std::vector<std::uint32_t> shared;
+    for (const Row& row : sample.rows) {
+      if (sizes[units[row.index]] > 1) shared.push_back(row.index);
+    }
+    std::vector<bool> drawn;
+    for (std::vector<bool>& tree : by_tree_) {
+      drawn.assign(units.size(), false);
+      for (const std::uint32_t row : shared) {
+        if (!tree[row]) drawn[units[row]] = true;
+      }
+      for (const std::uint32_t row : shared) tree[row] = !drawn[units[row]];
+    }
   }
 
   bool operator()(std::size_t tree, std::size_t row) const { return by_tree_[tree][row]; }
@@ -54,9 +75,9 @@ class LeftOut {
       one.assign(size * width, 0.0);
       predictor.add_tree(forest.members()[0], t, one.data(), monitor);
       for (std::size_t i = 0; i < size; ++i) {
-        if (!by_tree_[t][row_at(i)]) continue;
-        ++n_trees[i];
-        for (std::size_t k = i * width; k < (i + 1) * width; ++k) sums[k] += one[k];
+        const auto counts = static_cast<double>(by_tree_[t][row_at(i)]);  // It saves a branch.
+        n_trees[i] += counts;
+        for (std::size_t k = i * width; k < (i + 1) * width; ++k) sums[k] += counts * one[k];
       }
     }
     for (std::size_t i = 0; i < size; ++i) {

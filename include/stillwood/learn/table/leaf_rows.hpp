@@ -6,26 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
-#include "stillwood/core/parallel.hpp"
-#include "stillwood/predict/predictor.hpp"
-#include "stillwood/split/sample.hpp"
+#include "stillwood/tune/reached.hpp"
 
 namespace stillwood::detail {
-
-/// Loads each block of some rows of a table, and calls `task(predictor, place of its first row)`.
-template <class Task>
-void for_each_block_of(const Model& model, const Table& x, const std::vector<Row>& rows,
-                       const Crew& crew, Task task) {
-  const std::size_t size = std::min(block_rows(model), 1 + rows.size() / crew.threads);
-  std::vector<Predictor> predictors(crew.threads);
-  crew.for_each((rows.size() + size - 1) / size, [&](std::size_t b, std::size_t worker) {
-    predictors[worker].block.load_rows(model, x, std::min(size, rows.size() - b * size),
-                                       [&](std::size_t i) { return rows[b * size + i].index; });
-    task(predictors[worker], b * size);
-  });
-}
 
 /// The sample's rows by rank.
 inline std::vector<Row> rank_rows(const Sample& sample) {
@@ -64,14 +50,8 @@ inline LeafRows list_leaf_rows(const Model& forest, const Table& x, const Sample
   }
   if (*std::min_element(found.weights.begin(), found.weights.end()) == 1)
     found.weights = std::vector<double>();
-  found.trees.assign(forest.n_trees(), {std::vector<std::uint32_t>(rows.size()), {}, {}});
-  for_each_block_of(forest, x, rows, crew, [&](Predictor& predictor, std::size_t first) {
-    for (std::size_t t = 0; t < forest.n_trees(); ++t) {
-      const NodeRef* const reached = predictor.crisp.leaves(forest.tree(t), predictor.block);
-      for (std::size_t i = 0; i < predictor.block.size(); ++i)
-        found.trees[t].ranks[first + i] = static_cast<std::uint32_t>(leaf_index(reached[i]));
-    }
-  });
+  for (std::vector<std::uint32_t>& leaves : leaves_reached(forest, x, rows, crew))
+    found.trees.push_back({std::move(leaves), {}, {}});
   std::atomic<bool> whole{true};
   crew.for_each(forest.n_trees(), [&](std::size_t t, std::size_t) {
     if (group_by_leaf(found.trees[t], forest.tree(t).leaves().size())) {

@@ -80,20 +80,25 @@ inline Uncertainty judge_by_trials(TableFit& fit, const ModelParts& model, const
   });
 }
 
-/// Whether out-of-bag rows stand for new ones. They do not if trees saw their groups or copies, or
-/// if the heavy rows of some class were drawn by nearly all trees.
-inline bool bags_suffice(const Sample& judging, const std::vector<std::uint32_t>& units,
-                         const Sample& sample, const LeftOut& left_out) {
-  constexpr std::size_t least_trees = 8;
-  std::vector<std::uint32_t> sizes(units.size());
-  for (const Row& row : sample.rows) ++sizes[units[row.index]];
-  std::vector<double> balance(sample.shape.width);  // Negative if over 2% of a class is unfit.
+/// Whether the trees that left each row out can stand for the forest. They cannot where trees are
+/// few, or where nearly all of them drew a row, for its weight, or else drew its group or copies.
+inline bool bags_suffice(const Sample& judging, const LeftOut& left_out) {
+  struct Shares {
+    double all = 0;
+    double by_few = 0;  // Judged by a poorer model, which errs toward caution.
+    double by_none = 0;
+  };
+  std::vector<Shares> classes(judging.shape.width);
   for (const Row& row : judging.rows) {
-    const bool fit =
-        sizes[units[row.index]] == 1 && left_out.n_trees_without(row.index) >= least_trees;
-    balance[row.label] += judging.weight_of(row) * (fit ? 0.02 : -0.98);
+    const std::size_t n_trees = left_out.n_trees_without(row.index);
+    Shares& shares = classes[row.label];
+    shares.all += judging.weight_of(row);
+    shares.by_few += n_trees < 8 ? judging.weight_of(row) : 0;
+    shares.by_none += n_trees == 0 ? judging.weight_of(row) : 0;
   }
-  return *std::min_element(balance.begin(), balance.end()) >= 0;
+  return std::all_of(classes.begin(), classes.end(), [](const Shares& shares) {
+    return shares.by_few <= 0.1 * shares.all && shares.by_none <= 0.02 * shares.all;
+  });
 }
 
 /// Nothing if the forest's bags cannot serve.
@@ -106,10 +111,11 @@ inline std::optional<Uncertainty> judge_out_of_bag(TableFit& fit, const Model& f
   const HeldOut held_out(fit.sample(), x, fit.sample(), UncertaintyLearner::most_errors,
                          derive(fit.seed, Stream::pilots));
   const Sample& judging = held_out.trials()[0].judging;
-  const LeftOut left_out(forest, options, fit.sample(), x.rows(), fit.extras.first_tree, fit.crew);
+  LeftOut left_out(forest, options, fit.sample(), x.rows(), fit.extras.first_tree, fit.crew);
   Evidence evidence{held_out, std::vector<double>(judging.rows.size() * forest.width()),
                     units_of(fit)};
-  if (!bags_suffice(judging, evidence.units, fit.sample(), left_out)) return {};
+  left_out.keep_together(fit.sample(), evidence.units);
+  if (!bags_suffice(judging, left_out)) return {};
   for_each_block_of(
       forest, x, judging.rows, fit.crew, [&](Predictor& predictor, std::size_t first) {
         left_out.predict_block(
