@@ -17,6 +17,7 @@
 #include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/model/format.hpp"
 #include "stillwood/predict/series.hpp"
+#include "stillwood/predict/uncertainty.hpp"
 
 namespace fuzz {
 
@@ -55,6 +56,21 @@ inline std::vector<double> predictions(const stillwood::Model& model) {
   return out;
 }
 
+inline void use_uncertainty(const stillwood::Model& model) {
+  using namespace stillwood;
+  if (!has_uncertainty(model) || model.series() != nullptr) return;
+  const std::vector<double> zeros(model.n_features());
+  const Table row(zeros.data(), 1, zeros.size());
+  std::vector<std::uint8_t> set(model.width());
+  if (model.task() == Task::classification) return predict_set(model, row, 0.8, set);
+  const double levels[] = {0.1, 0.9};
+  double ends[2];
+  predict_quantiles(model, row, levels, ends);
+  expect(std::isfinite(ends[0]) && std::isfinite(ends[1]) && ends[0] <= ends[1], "quantiles cross");
+  predict_interval(model, row, 0.8, ends);
+  expect(ends[0] <= ends[1], "an interval is empty");
+}
+
 /// Returns false if the file is refused. Throws std::logic_error if it is taken and then
 /// misbehaves.
 inline bool use_model(std::string_view bytes) {
@@ -70,6 +86,7 @@ inline bool use_model(std::string_view bytes) {
     expect(std::isfinite(value), "a prediction is not finite");
   for (const double share : feature_importances(model))
     expect(std::isfinite(share), "an importance is not finite");
+  use_uncertainty(model);
   expect(!export_text(model).empty(), "the text is empty");
   expect(prune(model.member(0), 1).n_nodes() <= model.tree(0).n_nodes(), "pruning grew the tree");
   const std::string again = to_bytes(model);

@@ -5,10 +5,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 
 import stillwood as sw
-from stillwood import plot
 
 LEARNERS = ["DecisionTree", "RandomForest", "ExtraTrees", "SoftForest", "BoostedTrees"]
 REGRESSORS = [getattr(sw, f"{name}Regressor") for name in [*LEARNERS, "AutoForest"]]
@@ -161,6 +159,7 @@ def test_sets_nest_hold_the_prediction_and_never_rule_out_a_class_of_one_row(kin
     assert small[np.arange(len(y)), model.predict(X)].all()
     assert small[:, 3].all()
     assert not make(kind).fit(X, y, y != 3).predict_set(X)[:, 3].any()
+    assert make(kind).fit(X, 0 * y).predict_set(X).all()
 
 
 def test_a_changed_model_drops_what_no_longer_holds():
@@ -199,10 +198,12 @@ def test_bad_requests_are_refused_by_name():
 
 @pytest.mark.parametrize("coverage", [0.8, 0.9999])
 def test_the_plot_marks_the_outcomes_that_were_missed(coverage):
+    plot = pytest.importorskip("stillwood.plot")
+    figure = pytest.importorskip("matplotlib.figure").Figure()
     X, y = table(500)
     model = make(sw.ExtraTreesRegressor).fit(X[:300], y[:300])
     X, y = X[300:], y[300:]
-    ax = plot.intervals(model, X, y, coverage, ax=Figure().subplots())
+    ax = plot.intervals(model, X, y, coverage, ax=figure.subplots())
     low, high = model.predict_interval(X, coverage).T
     missed = (y < low) | (y > high)
     assert sorted(ax.collections[1].get_offsets()[:, 1]) == sorted(y[missed])

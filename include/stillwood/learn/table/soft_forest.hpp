@@ -51,8 +51,11 @@ inline Model fit_soft_forest(const Options& options, const Dataset& data, const 
   if (options.oblique.is_auto()) tuned["oblique"] = option_text(plan.oblique);
   if (options.min_samples_leaf.is_auto())
     tuned["min_samples_leaf"] = option_text(plan.recipe.options.min_samples_leaf.value.value_or(1));
-  model.members = {
-      grow_forest(plan.recipe, fit.sample(), extras.first_tree, options.n_estimators, fit.crew)};
+  {
+    const Monitor::Stage stage(fit.monitor, options.uncertainty ? 0.4 : 1, options.n_estimators);
+    model.members = {
+        grow_forest(plan.recipe, fit.sample(), extras.first_tree, options.n_estimators, fit.crew)};
+  }
   if (fit.validation() != nullptr) {
     fit.tune_softness(plan.recipe, model);
   } else if (plan.choice) {

@@ -58,7 +58,7 @@ inline Uncertainty judge_by_trials(TableFit& fit, const ModelParts& model, std::
   {
     const Monitor::Stage stage(fit.monitor, 0.9, steps * held_out.trials().size());
     for (const Trial& trial : held_out.trials()) {
-      ModelParts like = model;
+      ModelParts like{model.schema, model.members, model.output, {}, nullptr};
       if (fit.validation() == nullptr) like.members = {regrow(trial, models.size())};
       like.members[0].softness = model.members[0].softness;
       models.emplace_back(std::move(like));
