@@ -26,7 +26,19 @@ def classify_series() -> None:
     print(f"Its most important pattern: {forest.top_patterns(1)[0].description}\n")
 
 
+def fit_a_table() -> None:
+    X, y = load_breast_cancer(return_X_y=True)
+    model = stillwood.AutoForestClassifier(random_state=0).fit(X[::2], y[::2])
+    print(f"The auto forest, for breast cancer: {model.score(X[1::2], y[1::2]):.1%} right.")
+    print("It tuned itself, and is a blend of these recipes:\n")
+    for member in model.members_:
+        recipe, weight, loss = member["recipe"], member["weight"], member["held_out_loss"]
+        print(f"{recipe:<14}{weight:5.0%}  held-out log loss {loss:.3f}")
+    print()
+
+
 def main() -> None:
+    fit_a_table()
     read_a_tree()
     classify_series()
 
