@@ -5,7 +5,7 @@ from typing import Any
 from stillwood._boosted_trees import SingleOutputRegressor
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier, TableEstimator
-from stillwood._typing import CategoricalFeatures, ClassWeight, Seed
+from stillwood._typing import CategoricalFeatures, ClassWeight, Directions, Seed
 
 
 class AutoForest(TableEstimator):
@@ -48,7 +48,7 @@ class AutoForestClassifier(AutoForest, TableClassifier):
         soft: bool = True,
         class_weight: ClassWeight = None,
         categorical_features: CategoricalFeatures = "from_dtype",
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
@@ -91,7 +91,7 @@ class AutoForestRegressor(AutoForest, SingleOutputRegressor):
         quantile: float | None = None,
         soft: bool = True,
         categorical_features: CategoricalFeatures = "from_dtype",
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,

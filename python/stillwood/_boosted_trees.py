@@ -5,7 +5,7 @@ from typing import Any
 from stillwood._ensemble import Ensemble
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier, TableRegressor
-from stillwood._typing import CategoricalFeatures, ClassWeight, Floats, Seed, TableLike
+from stillwood._typing import CategoricalFeatures, ClassWeight, Directions, Floats, Seed, TableLike
 
 
 class SingleOutputRegressor(TableRegressor):
@@ -64,7 +64,7 @@ class BoostedTreesClassifier(BoostedTrees, TableClassifier):
         class_weight: ClassWeight = None,
         uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
@@ -117,7 +117,7 @@ class BoostedTreesRegressor(BoostedTrees, SingleOutputRegressor):
         splitter: str = "best",
         uncertainty: bool = False,
         categorical_features: CategoricalFeatures = "from_dtype",
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,

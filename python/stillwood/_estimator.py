@@ -77,6 +77,8 @@ class Estimator(BaseEstimator):
             values["n_jobs"] = thread_count(values["n_jobs"])
         if hasattr(values.get("class_weight"), "items") and classes is not None:
             values["class_weight"] = _targets.weights_by_class(values["class_weight"], classes)
+        if hasattr(values.get("monotonic_cst"), "items"):
+            values["monotonic_cst"] = _options.by_name(values["monotonic_cst"])
         for name, value in values.items():
             if hasattr(value, "items"):
                 raise ValueError(f"{name} is read by position, not by name; pass a list")

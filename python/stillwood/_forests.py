@@ -5,7 +5,7 @@ from collections.abc import Callable
 from stillwood._ensemble import Forest, RegressionForest
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier
-from stillwood._typing import CategoricalFeatures, ClassWeight, NoiseLevel, Seed
+from stillwood._typing import CategoricalFeatures, ClassWeight, Directions, NoiseLevel, Seed
 
 
 @with_parameter_docs
@@ -49,7 +49,7 @@ class RandomForestClassifier(Forest, TableClassifier):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         bootstrap: bool = True,
         max_samples: int | float | None = None,
         oob_score: bool | Callable[..., float] = False,
@@ -113,7 +113,7 @@ class RandomForestRegressor(RegressionForest):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         bootstrap: bool = True,
         max_samples: int | float | None = None,
         oob_score: bool | Callable[..., float] = False,
@@ -174,7 +174,7 @@ class ExtraTreesClassifier(Forest, TableClassifier):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         bootstrap: bool = False,
         max_samples: int | float | None = None,
         oob_score: bool | Callable[..., float] = False,
@@ -233,7 +233,7 @@ class ExtraTreesRegressor(RegressionForest):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Directions = None,
         bootstrap: bool = False,
         max_samples: int | float | None = None,
         oob_score: bool | Callable[..., float] = False,

@@ -1,6 +1,7 @@
 """Parameters to and from the text that the core reads. The core alone checks them."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,18 @@ def to_text(value: Any) -> str:
     return str(value)
 
 
+def by_name(values: Any) -> str:
+    """A dict, or a pandas Series, as text. A Series that has no names is read by position."""
+    if not isinstance(values, Mapping) and list(values.keys()) == list(range(len(values))):
+        return to_text(values)
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"'})
+    pairs = (f'"{str(name).translate(escapes)}": {to_text(one)}' for name, one in values.items())
+    return "{" + ", ".join(pairs) + "}"
+
+
 def from_text(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, strict=False)
     except ValueError:
         return None if text == "none" else text
 

@@ -29,12 +29,17 @@ PARAMETERS = {
         "int",
         "The most bins of a numeric feature, up to 255. One of fewer values is searched exactly.",
     ),
-    "soft": ("bool", "Whether a soft forest may be a member. Without it, prediction is faster."),
+    "soft": (
+        "bool",
+        "Whether a soft forest may be a member, which under `monotonic_cst` it cannot. Without it, "
+        "prediction is faster.",
+    ),
     "criterion": (
         "str",
         'The score of a test. For classification "gini", "entropy", "normalized_entropy", '
         '"gain_ratio", "kolmogorov_smirnov" or "misclassification"; for regression '
-        '"squared_error".',
+        '"squared_error", or in a tree, a random forest or extra-trees "poisson": for counts, or '
+        "rates with their exposure as the weight.",
     ),
     "splitter": (
         "str",
@@ -205,7 +210,12 @@ PARAMETERS = {
         'The columns that are split by subsets. "from_dtype": those of text and of unordered '
         "categories.",
     ),
-    "monotonic_cst": ("None", "Not supported."),
+    "monotonic_cst": (
+        "array-like of int, dict or None",
+        "For each feature, or in a dict for some by name: 1 if the prediction may only rise with "
+        "it, -1 if it may only fall, and 0 if it is free. It applies to one output, or to the "
+        "probability of the second of two classes.",
+    ),
     "random_state": (
         "int, RandomState, Generator or None",
         "The seed. An int gives the same model for any `n_jobs`, and in C and C++.",

@@ -37,7 +37,7 @@ class Training:
 
 class TableEstimator(Estimator):
     _python_parameters: ClassVar[frozenset[str]] = frozenset(
-        {"verbose", "categorical_features", "monotonic_cst", "guide", "oob_score", "warm_start"}
+        {"verbose", "categorical_features", "guide", "oob_score", "warm_start"}
     )
 
     categorical_features: CategoricalFeatures
@@ -92,11 +92,6 @@ class TableEstimator(Estimator):
     def _training(
         self, X: TableLike, y: ArrayLike, sample_weight: Any = None, groups: ArrayLike | None = None
     ) -> Training:
-        if getattr(self, "monotonic_cst", None) is not None:
-            raise ValueError(
-                "monotonic_cst is not supported; scikit-learn's HistGradientBoosting estimators "
-                "take monotonic constraints"
-            )
         coder, x = self._learn_coder(X)
         return Training(coder, x, *self._outcomes(y, len(x), sample_weight, groups))
 

@@ -18,3 +18,4 @@ Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 NoiseLevel: TypeAlias = float | ArrayLike | str
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 CategoricalFeatures: TypeAlias = Sequence[int] | Sequence[str] | ArrayLike | str | None
+Directions: TypeAlias = ArrayLike | Mapping[Any, int] | None

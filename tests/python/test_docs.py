@@ -101,7 +101,7 @@ def test_the_table_of_scikit_learns_names_is_complete_and_true(learner, task):
     ours = kind().get_params()
     for name, default in theirs().get_params().items():
         assert ours[name] == default or name == "categorical_features"
-        assert status[name] == ("refused" if name == "monotonic_cst" else "supported")
+        assert status[name] == "supported"
 
     bagging = {} if learner == "DecisionTree" else {"bootstrap": True, "oob_score": True}
     X, y = pd.DataFrame({"a": range(20)}), [0, 1] * 10

@@ -92,4 +92,16 @@ inline double chi_squared_critical(double significance, std::size_t degrees) {
   return high;
 }
 
+/// Half the Poisson deviance of y from a mean: y log(y / mean) - y + mean. Both are at least 0, and
+/// a mean of 0 is taken to be exact.
+inline double half_deviance(double y, double mean) {
+  if (!(mean > 0 && y > 0)) return std::max(mean, 0.0);
+  // Near the mean the three terms cancel. There log(y / mean) = 2 atanh v leaves a short series.
+  const double v = (y - mean) / (y + mean);
+  if (std::abs(v) > 0.05) return y * (log(y) - log(mean)) - (y - mean);
+  const double z = v * v;
+  const double tail = 1. / 3 + z * (1. / 5 + z * (1. / 7 + z * (1. / 9 + z * (1. / 11 + z / 13))));
+  return (y - mean) * v + 2 * y * v * z * tail;
+}
+
 }  // namespace stillwood::detail

@@ -28,8 +28,10 @@ struct Recipe {
 inline Member begin_member(const Options& options) {
   Member member;
   member.aggregation = options.voting == Voting::hard ? Aggregation::vote : Aggregation::mean;
-  member.softness = {options.noise_level.value.value_or(0.0).values,
-                     options.chosen_soft_cutoff(options.n_estimators)};
+  // The exact expectation of monotone trees is monotone. With a cutoff, it is not.
+  member.softness = {
+      options.noise_level.value.value_or(0.0).values,
+      options.is_constrained() ? 0 : options.chosen_soft_cutoff(options.n_estimators)};
   return member;
 }
 

@@ -51,6 +51,7 @@ class GradientPolicy {
     std::uint64_t key;
     GradientPair sums;
     std::size_t histogram;  ///< Its index on the bench; `none` if the node will not be split.
+    Bounds bounds{};        ///< On the steps of its leaves, before the learning rate.
   };
 
   struct Choice : BinCut {
@@ -125,7 +126,8 @@ class GradientPolicy {
                             settings_.ridge * units_.hessian,
                             settings_.min_leaf_hessian * units_.hessian,
                             static_cast<double>(settings_.min_leaf_rows)};
-    if (can_split(node) && search_.find(histogram, view, node.sums, node.key, choice)) {
+    if (can_split(node) &&
+        search_.find(histogram, view, node.sums, search_bounds(node), node.key, choice)) {
       choice.priority = choice.gain;
       return true;
     }
@@ -165,6 +167,7 @@ class GradientPolicy {
     };
     if (together) bench_->team.run(part);
     for (std::size_t s = 0; !together && s < shards_.size(); ++s) part(s);
+    bound_children(node, choice.rule, children);
     if (!goes_on) {
       free_.push_back(node.histogram);
       return children;
@@ -176,7 +179,7 @@ class GradientPolicy {
   }
 
   void add_leaf(TreeBuilder& builder, const Node& node) {
-    const double step = settings_.learning_rate * best_step(node);
+    const double step = settings_.learning_rate * node.bounds.clamp(best_step(node));
     leaves_.push_back({node.id, step});
     const double value =
         std::clamp(step * state_.rows.scale().factor, -limits::target, limits::target);
@@ -213,6 +216,21 @@ class GradientPolicy {
   bool can_split(const Node& node) const {
     return node.depth < settings_.max_depth && rows_of(node) / 2 >= settings_.min_leaf_rows &&
            hessian_of(node) >= 2 * settings_.min_leaf_hessian * units_.hessian;
+  }
+
+  /// In whole numbers. A quantile's step is not Newton's, so its search heeds only directions.
+  Bounds search_bounds(const Node& node) const {
+    if (settings_.search.directions.empty() || state_.rows.loss().quantile()) return {};
+    const double unit = units_.gradient / units_.hessian;
+    return {node.bounds.low * unit, node.bounds.high * unit};
+  }
+
+  void bound_children(const Node& node, const Rule& rule, std::array<Node, 2>& children) {
+    const int direction = direction_of(settings_.search.directions, rule);
+    const auto step_of = [&](const Node& child) { return direction == 0 ? 0 : best_step(child); };
+    const auto bounds = node.bounds.divide(direction, step_of(children[0]), step_of(children[1]));
+    children[0].bounds = bounds[0];
+    children[1].bounds = bounds[1];
   }
 
   void tally(std::size_t id, std::size_t s, std::size_t into) {

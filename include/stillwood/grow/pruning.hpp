@@ -34,9 +34,9 @@ namespace detail {
 class Pruner {
  public:
   /// Prices are beta: bits times rows, with the weights rescaled to sum to the number of rows. In
-  /// regression, a bit is replaced by the variance of all the targets.
-  static Pruner by_information(const Tree& tree) {
-    Pruner pruner(tree, Impurity::entropy);
+  /// regression, a bit is replaced by the impurity of all the targets.
+  static Pruner by_information(const Tree& tree, Impurity grown_by) {
+    Pruner pruner(tree, grown_by == Impurity::poisson ? grown_by : Impurity::entropy);
     const Node& root = pruner.nodes_[0];
     const double bit =
         tree.shape().task == Task::regression && root.impurity > 0 ? root.impurity : 1;
@@ -119,7 +119,8 @@ class Pruner {
     double price() const { return gain / size; }
   };
 
-  Pruner(const Tree& tree, Impurity impurity) : tree_(tree), nodes_(tree, impurity) {}
+  Pruner(const Tree& tree, Impurity impurity)
+      : tree_(tree), impurity_(impurity), nodes_(tree, impurity) {}
 
   static std::size_t merge(std::vector<Group>& groups, std::size_t a, std::size_t b) {
     std::size_t top = none;
@@ -142,7 +143,7 @@ class Pruner {
   double rounding_error(std::size_t id) const {
     const Node& node = nodes_[id];
     const double error = 0x1p-44 * node.weight * node.impurity;
-    if (tree_.shape().task != Task::regression) return error;
+    if (tree_.shape().task != Task::regression || impurity_ == Impurity::poisson) return error;
     double magnitude = 0;
     for (const double mean : nodes_.value(id)) magnitude = std::max(magnitude, std::abs(mean));
     const double lighter =
@@ -202,6 +203,7 @@ class Pruner {
   }
 
   const Tree& tree_;
+  Impurity impurity_;
   Nodes nodes_;
   std::vector<double> prices_;
 };
@@ -216,7 +218,9 @@ inline const Tree& only_tree(const Model& model, const char* purpose) {
 
 /// The subtrees that the `pruning` option chooses among, with their values of beta.
 inline PruningPath pruning_path(const Model& model) {
-  return detail::Pruner::by_information(detail::only_tree(model, "pruning")).path();
+  return detail::Pruner::by_information(detail::only_tree(model, "pruning"),
+                                        model.provenance().impurity)
+      .path();
 }
 
 /// The subtrees that the `ccp_alpha` option chooses among, with their values of alpha.
@@ -231,7 +235,8 @@ inline Model prune(const Model& model, double beta) {
                   beta);
   ModelParts parts = model.parts();
   parts.uncertainty = nullptr;
-  const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"));
+  const auto pruner = detail::Pruner::by_information(detail::only_tree(model, "pruning"),
+                                                     model.provenance().impurity);
   parts.members[0].trees[0] = std::make_shared<const Tree>(pruner.prune(beta));
   Provenance& provenance = parts.provenance;
   provenance.wordings = pruner.prune(provenance.wordings, beta);

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "stillwood/core/distributions.hpp"
 #include "stillwood/core/monitor.hpp"
@@ -31,6 +32,7 @@ struct StopRules {
   double significance = 1;
   std::optional<std::size_t> max_leaves;
   GrowthOrder order = GrowthOrder::gain;
+  std::vector<int> directions{};  ///< By feature; none if there is no monotonic constraint.
 };
 
 class SamplePolicy {
@@ -42,11 +44,13 @@ class SamplePolicy {
     std::uint64_t key;
     NodeRef step;  ///< In the guide.
     FeatureBits constant{};
+    Bounds bounds{};  ///< From its mean.
     bool pure = false;
   };
 
   struct Choice : Split {
     double priority = 0;
+    std::array<Bounds, 2> bounds{};
   };
 
   SamplePolicy(const Shape& shape, const StopRules& rules, Splitter& splitter, Monitor& monitor)
@@ -54,8 +58,9 @@ class SamplePolicy {
         splitter_(splitter),
         monitor_(monitor),
         impurity_(additive_form(rules.criterion)),
-        node_(make_target(shape)),
-        nominal_(node_.target().nominal()) {}
+        node_(make_target(shape, rules.criterion)),
+        nominal_(node_.target().nominal()),
+        mean_limits_(rules.directions) {}
 
   std::optional<std::size_t> max_leaves() const { return rules_.max_leaves; }
 
@@ -87,8 +92,14 @@ class SamplePolicy {
     node_.key = node.key;
     node_.constant = node.constant;
     if (node.depth == 0) root_exponent_ = node_.target().exponent();
+    const bool constrained = !rules_.directions.empty();
+    if (constrained) {
+      mean_limits_.open(node.bounds, node_.target().exponent());
+      node_.mean_limits = &mean_limits_;
+    }
     if (!(guide_ == nullptr ? splitter_.split(node_, choice) : follow_guide(node, choice)))
       return false;
+    if (constrained && !bound_sides(choice)) return false;
     const bool judged = rules_.min_gain > 0 || rules_.significance < 1 || rules_.max_leaves;
     return !judged || worthwhile(choice);
   }
@@ -102,7 +113,8 @@ class SamplePolicy {
                   node.depth + 1,
                   derive(node.key, stream),
                   guide_ == nullptr ? 0 : guide_->steps[test_index(node.step)].child[side],
-                  choice.constant};
+                  choice.constant,
+                  choice.bounds[side]};
     };
     return {child(0, node.begin, middle), child(1, middle, node.end)};
   }
@@ -130,7 +142,16 @@ class SamplePolicy {
     });
     split.rule.missing_left = rule.missing_left;
     node_.measure(split.n_left, left_);
-    return sides_allowed(node_, left_.rows, left_.weight);
+    impurity_.bind(node_);
+    return impurity_(left_) != no_score;
+  }
+
+  /// Returns false if the test breaks a constraint, as a guide's may.
+  bool bound_sides(Choice& choice) {
+    node_.measure(choice.n_left, left_);
+    const int direction = direction_of(rules_.directions, choice.rule);
+    choice.bounds = mean_limits_.divide(node_, left_, direction);
+    return mean_limits_.admits(node_, left_.sums.data(), left_.weight, direction);
   }
 
   /// Applies the rules that need the test's gain, and sets the node's priority.
@@ -165,6 +186,7 @@ class SamplePolicy {
   Scorer impurity_;
   OpenNode node_;
   bool nominal_;
+  MeanLimits mean_limits_;
   Partition partition_;  // For the tests of a guide.
   Sample* sample_ = nullptr;
   const Guide* guide_ = nullptr;

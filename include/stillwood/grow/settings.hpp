@@ -47,6 +47,7 @@ inline SplitOptions split_options(const Options& options, std::size_t n_features
   split.n_bootstraps = options.n_bootstraps;
   split.min_score = options.min_score;
   split.in_ensemble = options.learner != Learner::decision_tree;
+  split.plain = options.is_constrained();
   return split;
 }
 
@@ -68,6 +69,7 @@ inline StopRules stop_rules(const Options& options, const Sample& sample) {
   rules.significance = options.significance.value_or(1);
   rules.max_leaves = options.max_leaf_nodes;
   rules.order = options.growth_order;
+  rules.directions = options.directions();
   return rules;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stillwood/grow/global_bootstrap.hpp"
+#include "stillwood/grow/monotone_leaves.hpp"
 #include "stillwood/grow/pruning.hpp"
 #include "stillwood/grow/sample_drawer.hpp"
 #include "stillwood/grow/settings.hpp"
@@ -22,7 +23,7 @@ class TreeLearner {
   /// Fractional size limits are shares of `whole`.
   TreeLearner(const Options& options, const Sample& whole, const SplitterFactory& splitters,
               Monitor& monitor, std::size_t threads = 1)
-      : options_(options), monitor_(monitor) {
+      : options_(options), constrained_(options.is_constrained()), monitor_(monitor) {
     const StopRules rules = stop_rules(options, whole);
     const std::size_t most = rules.max_leaves ? 1 : whole.rows.size() / SharedGrowth::least_rows;
     do {
@@ -34,8 +35,10 @@ class TreeLearner {
   /// Reorders the sample's rows. `pruning="auto"` is left to the caller.
   Tree learn(Sample& sample, std::uint64_t key, const Guide* guide) {
     Tree tree = grow(sample, key, guide);
+    if (constrained_) tree = with_leaves_in_order(tree, options_.monotonic_cst.by_position);
     if (options_.pruning && options_.pruning->value) {
-      return Pruner::by_information(tree).prune(*options_.pruning->value);
+      return Pruner::by_information(tree, impurity_of(options_.criterion))
+          .prune(*options_.pruning->value);
     }
     if (options_.ccp_alpha > 0) {
       return Pruner::by_cost_complexity(tree, impurity_of(options_.criterion))
@@ -88,6 +91,7 @@ class TreeLearner {
   }
 
   const Options& options_;
+  bool constrained_;
   Monitor& monitor_;
   std::vector<std::unique_ptr<SampleGrower>> growers_;  // By thread.
 };

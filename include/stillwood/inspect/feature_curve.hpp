@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stillwood/grow/settings.hpp"
+#include "stillwood/learn/table/constraints.hpp"
 #include "stillwood/learn/table/training_table.hpp"
 #include "stillwood/learn/training_targets.hpp"
 #include "stillwood/options/option_table.hpp"
@@ -38,7 +39,8 @@ inline FeatureCurve score_curve(const Options& options, const Dataset& data, std
             ", column ", feature);
   }
   const StopRules rules = stop_rules(options, sample);
-  OpenNode node(make_target(sample.shape));
+  check_outcomes(options, sample);
+  OpenNode node(make_target(sample.shape, options.criterion));
   if (!node.open(sample, sample.rows,
                  {rules.min_leaf_rows, rules.min_leaf_share * sample.weight_of(sample.rows)})) {
     return {};

@@ -30,8 +30,9 @@ inline void check_fit(const Options& options, const Dataset& data, const FitExtr
 }  // namespace detail
 
 /// Fits a model. The same options, seed and data give the same bits for any number of threads.
-inline Model fit(const Options& options, const Dataset& data, const FitExtras& extras = {}) {
-  detail::check_fit(options, data, extras);
+inline Model fit(const Options& given, const Dataset& data, const FitExtras& extras = {}) {
+  detail::check_fit(given, data, extras);
+  const Options options = detail::with_constraints_placed(given, data);
   switch (options.learner) {
     case Learner::decision_tree:
       return detail::fit_decision_tree(options, data, extras);
@@ -58,7 +59,7 @@ inline Model tune(const Model& forest, const Options& options, const Dataset& da
           forest.provenance().learner == detail::option_text(options.learner),
       "tune takes a random_forest or extra_trees model, and options of the same learner");
   detail::require(extras.warm_start == nullptr, "warm_start cannot apply to tune");
-  return detail::tune_forest(forest, options, data, extras);
+  return detail::tune_forest(forest, detail::with_constraints_placed(options, data), data, extras);
 }
 
 }  // namespace stillwood

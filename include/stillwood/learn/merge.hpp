@@ -38,6 +38,18 @@ inline void check_same_schema(const Schema& schema, const Schema& other, const c
           " has other classes or outputs");
 }
 
+/// Refuses trees that a model of these options could not honestly call its own.
+inline void check_same_growth(const Provenance& model, const Provenance& trees, const char* name) {
+  const auto constraints = [](const Provenance& of) {
+    const auto found = of.options.find("monotonic_cst");
+    return found == of.options.end() ? "none" : found->second;
+  };
+  require(constraints(model) == "none" || constraints(trees) == constraints(model), name,
+          " was grown with monotonic_cst=", constraints(trees), ", not ", constraints(model));
+  require((model.impurity == Impurity::poisson) == (trees.impurity == Impurity::poisson), name,
+          " differs in whether its criterion is poisson");
+}
+
 }  // namespace detail
 
 /// One forest of the trees of several, in order. All else is taken from the first.
@@ -53,6 +65,7 @@ inline Model merge(const std::vector<Model>& forests) {
     detail::require(origin.learner == parts.provenance.learner &&
                         (origin.learner == "random_forest" || origin.learner == "extra_trees"),
                     "only random_forest models, or extra_trees models, can be merged");
+    detail::check_same_growth(parts.provenance, origin, "a forest to merge");
     // Out-of-bag rows can be drawn again only for the shares of one forest, in their order.
     if (origin.fingerprint != parts.provenance.fingerprint + trees.size() ||
         origin.seed != parts.provenance.seed) {

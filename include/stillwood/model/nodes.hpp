@@ -8,14 +8,16 @@
 #include <cstdint>
 #include <vector>
 
+#include "stillwood/core/distributions.hpp"
 #include "stillwood/core/math.hpp"
 #include "stillwood/model/tree.hpp"
 #include "stillwood/model/tree_builder.hpp"
 
 namespace stillwood {
 
-/// How mixed a node's classes are. Regression always uses the variance.
-enum class Impurity : std::uint8_t { gini, entropy, misclassification };
+/// How mixed a node's classes are. Regression uses the variance, unless it was grown by `poisson`:
+/// the mean half deviance.
+enum class Impurity : std::uint8_t { gini, entropy, misclassification, poisson };
 
 struct Node {
   NodeRef ref = 0;
@@ -33,13 +35,14 @@ class Nodes {
   Nodes(const Tree& tree, Impurity impurity) : width_(tree.shape().width) {
     number(tree);
     const bool regression = tree.shape().task == Task::regression;
-    if (regression) unit_ = detail::PowerOfTwo::normalising(target_range(tree));
+    const bool counts = impurity == Impurity::poisson;
+    if (regression) unit_ = detail::PowerOfTwo::normalising(target_range(tree, counts));
     values_.resize(nodes_.size() * width_);
     for (std::size_t id = nodes_.size(); id-- > 0;) {
       Node& node = nodes_[id];
       is_leaf(node.ref) ? fill_leaf(tree, id) : merge_children(id);
       if (regression) {
-        measure_variance(tree, id);
+        measure_spread(tree, id, counts);
         continue;
       }
       node.impurity = class_impurity(impurity, value(id));
@@ -86,11 +89,13 @@ class Nodes {
     });
   }
 
-  static double target_range(const Tree& tree) {
+  /// On the scale of the root of an impurity.
+  static double target_range(const Tree& tree, bool counts) {
     const std::vector<double>& values = tree.values();
     double range = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      range = std::max(range, std::abs(values[i] - values[i % tree.shape().width]));
+      range = std::max(range, counts ? std::sqrt(std::abs(values[i]))
+                                     : std::abs(values[i] - values[i % tree.shape().width]));
     }
     for (std::size_t i = 0; i < tree.leaves().size(); ++i)
       range = std::max(range, tree.spread_of(i));
@@ -122,7 +127,7 @@ class Nodes {
     }
   }
 
-  void measure_variance(const Tree& tree, std::size_t id) {
+  void measure_spread(const Tree& tree, std::size_t id, bool counts) {
     Node& node = nodes_[id];
     if (is_leaf(node.ref)) {
       node.impurity = detail::square(unit_(tree.spread_of(leaf_index(node.ref))));
@@ -130,12 +135,25 @@ class Nodes {
     }
     const Node& a = nodes_[left(id)];
     const Node& b = nodes_[right(id)];
-    double distance = 0;
-    for (std::size_t k = 0; k < width_; ++k) {
-      distance += detail::square(unit_(value(left(id))[k] - value(right(id))[k]));
-    }
-    node.gain = a.weight / node.weight * b.weight * distance / static_cast<double>(width_);
+    const double fall =
+        counts ? a.weight * deviance_from(left(id), id) + b.weight * deviance_from(right(id), id)
+               : a.weight / node.weight * b.weight * squared_distance(left(id), right(id));
+    node.gain = fall / static_cast<double>(width_);
     node.impurity = (a.weight * a.impurity + b.weight * b.impurity + node.gain) / node.weight;
+  }
+
+  double squared_distance(std::size_t a, std::size_t b) const {
+    double sum = 0;
+    for (std::size_t k = 0; k < width_; ++k)
+      sum += detail::square(unit_(value(a)[k] - value(b)[k]));
+    return sum;
+  }
+
+  double deviance_from(std::size_t child, std::size_t parent) const {
+    double sum = 0;
+    for (std::size_t k = 0; k < width_; ++k)
+      sum += detail::half_deviance(unit_(unit_(value(child)[k])), unit_(unit_(value(parent)[k])));
+    return sum;
   }
 
   static double class_impurity(Impurity impurity, Span<const double> shares) {

@@ -97,7 +97,8 @@ class Tree {
     return static_cast<std::size_t>(std::max_element(values, values + shape_.width) - values);
   }
 
-  /// In regression, the root mean square deviation of the leaf's training targets from its values.
+  /// In regression, the root mean square deviation of the leaf's training targets from its values;
+  /// under the Poisson criterion, the root of their mean half deviance.
   double spread_of(std::size_t leaf) const { return leaf < spreads_.size() ? spreads_[leaf] : 0; }
 
   /// Every stored probability or output. In regression, leaf i's start at i times the width.

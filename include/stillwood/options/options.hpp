@@ -4,6 +4,7 @@
 
 #include "stillwood/options/boosting_options.hpp"
 #include "stillwood/options/common_options.hpp"
+#include "stillwood/options/constraint_options.hpp"
 #include "stillwood/options/ensemble_options.hpp"
 #include "stillwood/options/series_options.hpp"
 #include "stillwood/options/size_options.hpp"
@@ -29,10 +30,10 @@ struct OptionGroups : Groups... {
 
 }  // namespace detail
 
-struct Options
-    : Purpose,
-      detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,
-                           SoftnessOptions, SeriesOptions, UncertaintyOptions, CommonOptions> {
+struct Options : Purpose,
+                 detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,
+                                      SoftnessOptions, ConstraintOptions, SeriesOptions,
+                                      UncertaintyOptions, CommonOptions> {
   /// The defaults of a learner.
   Options(Learner kind, Task goal) : Purpose{kind, goal} {
     for_each_descriptor([&](const auto& option) {

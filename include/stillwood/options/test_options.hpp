@@ -49,7 +49,8 @@ inline Names names_of<Criterion>() {
           "gain_ratio",
           "kolmogorov_smirnov",
           "misclassification",
-          "squared_error"};
+          "squared_error",
+          "poisson"};
 }
 template <>
 inline Names names_of<SplitterKind>() {
@@ -70,9 +71,12 @@ inline Names names_of<GuideMode>() {
 }
 
 inline Range criterion_range(const TestOptions& o, const Purpose& purpose) {
-  if (purpose.task == Task::regression)
-    return {o.criterion == Criterion::squared_error, "squared_error for regression"};
-  return {o.criterion != Criterion::squared_error,
+  const bool squared = o.criterion == Criterion::squared_error;
+  const bool poisson = o.criterion == Criterion::poisson;
+  if ((learners::tree | learners::forests).regressing().has(purpose))
+    return {squared || poisson, "squared_error or poisson for regression"};
+  if (purpose.task == Task::regression) return {squared, "squared_error for regression"};
+  return {!squared && !poisson,
           "one of gini, entropy, normalized_entropy, gain_ratio, kolmogorov_smirnov, "
           "misclassification for classification"};
 }

@@ -96,7 +96,7 @@ class BestThresholds final : public Generator {
     lanes_.sort(node);
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       if (!lanes_.varies(lane)) continue;
-      const double score = search_.offer(lanes_.order(lane));
+      const double score = search_.offer(lanes_.order(lane), node.direction(draws_[lane]->feature));
       if (chooser.offer(score, *this, *draws_[lane])) kept_ = lanes_[lane];
     }
   }

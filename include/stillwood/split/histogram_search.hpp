@@ -11,6 +11,7 @@
 #include "stillwood/core/random.hpp"
 #include "stillwood/core/sort.hpp"
 #include "stillwood/model/tree_builder.hpp"
+#include "stillwood/split/bounded_bins.hpp"
 #include "stillwood/split/columns.hpp"
 #include "stillwood/split/histogram.hpp"
 
@@ -24,6 +25,7 @@ struct BinSearchOptions {
   std::size_t least_category_rows = 10;  ///< In a node, for a category to choose its side.
   /// In hessians: what shrinks a category's mean before the order, and adds to a subset's ridge.
   double category_prior = 10;
+  std::vector<int> directions{};  ///< By feature; none if there is no monotonic constraint.
 };
 
 struct BinCut {
@@ -46,9 +48,10 @@ class HistogramSearch {
     noise_ = noise;
   }
 
-  /// Returns false if no test gains anything.
+  /// Returns false if no test gains anything. The bounds are on a step in the node's units.
   bool find(const Histogram& histogram, const GradientNode& node, GradientPair total,
-            std::uint64_t key, BinCut& cut) {
+            const Bounds& bounds, std::uint64_t key, BinCut& cut) {
+    bounds_ = bounds;
     histogram_ = &histogram;
     node_ = node;
     total_ = total;
@@ -67,7 +70,8 @@ class HistogramSearch {
         table_.columns()[c].binned->categorical ? offer_categories(c, cut)
                                                 : queue_numbers(c, random);
       }
-      const BestBin best = scan_(node_, ranges_.data(), ranges_.size());
+      const BestBin best =
+          is_constrained() ? scan_bounded() : scan_(node_, ranges_.data(), ranges_.size());
       if (best.score > best_score_) take_numbers(best, cut);
     }
     if (best_score_ >= 0 && cut.rule.kind == TestKind::categorical) list_categories(cut);
@@ -88,6 +92,24 @@ class HistogramSearch {
     return mass & ((std::int64_t{1} << node_.count_bits) - 1);
   }
   bool is_heavier(GradientPair side) const { return 2 * rows_of(side[1]) > rows_of(total_[1]); }
+
+  bool is_constrained() const { return !options_.directions.empty(); }
+
+  /// The best cut of the queued ranges that keeps the constraints.
+  BestBin scan_bounded() const {
+    const BoundedScan bounded(node_, bounds_);
+    BestBin best;
+    for (std::size_t r = 0; r < ranges_.size(); ++r) {
+      const BestBin free = scan_(node_, &ranges_[r], 1);
+      if (free.score <= std::max(best.score, best_score_)) continue;
+      const BinnedTable::Column& column = table_.columns()[owners_[r]];
+      const BestBin found =
+          bounded.best(ranges_[r], free, direction_of(options_.directions, column.binned->feature),
+                       column.binned->has_rest ? node_.masses[column.first_bin] : 0);
+      if (found.score > best.score) best = {found.score, r, found.offset};
+    }
+    return best;
+  }
 
   /// Every cut with the gaps on the left, and if there are any, on the right; or one at random.
   void queue_numbers(std::size_t c, Random& random) {
@@ -177,7 +199,9 @@ class HistogramSearch {
   void offer_singles(std::size_t c, Span<Group> groups, BinCut& cut) {
     std::size_t best = groups.size();
     for (std::size_t g = 0; g < groups.size(); ++g) {
-      const double score = cut_score(node_, groups[g].sums[0], groups[g].sums[1]);
+      double score = cut_score(node_, groups[g].sums[0], groups[g].sums[1]);
+      if (is_constrained() && score > best_score_)
+        score = BoundedScan(node_, bounds_).score(groups[g].sums[0], groups[g].sums[1], 0);
       best = score > best_score_ ? g : best;
       best_score_ = std::max(best_score_, score);
     }
@@ -224,7 +248,8 @@ class HistogramSearch {
     node.masses = prefixes_.masses();
     node.ridge += prior_;
     const BinRange all{0, static_cast<std::uint32_t>(size - 1), 0, 0};
-    const BestBin best = scan_(node, &all, 1);
+    BestBin best = scan_(node, &all, 1);
+    if (is_constrained()) best = BoundedScan(node, bounds_).best(all, best, 0, 0);
     const double gain = best.score - square(node.gradient) / (node.hessian + node.ridge);
     const double score = before + gain * (trusted / between);
     if (best.score < 0 || score <= best_score_) return;
@@ -270,6 +295,7 @@ class HistogramSearch {
   const Histogram* histogram_ = nullptr;
   GradientNode node_{};
   GradientPair total_{};
+  Bounds bounds_;
   double prior_ = 0;
   double noise_ = 0;
   std::vector<float> steps_;

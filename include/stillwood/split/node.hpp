@@ -7,12 +7,16 @@
 #include <utility>
 
 #include "stillwood/split/class_counts.hpp"
+#include "stillwood/split/count_sums.hpp"
+#include "stillwood/split/mean_limits.hpp"
 #include "stillwood/split/response_sums.hpp"
 
 namespace stillwood::detail {
 
-inline std::unique_ptr<Target> make_target(const Shape& shape) {
+inline std::unique_ptr<Target> make_target(const Shape& shape,
+                                           Criterion criterion = Criterion::gini) {
   if (shape.task == Task::classification) return std::make_unique<ClassCounts>(shape.width);
+  if (criterion == Criterion::poisson) return std::make_unique<CountSums>(shape.width);
   return std::make_unique<ResponseSums>(shape.width);
 }
 
@@ -40,6 +44,7 @@ class OpenNode : public NodeView {
  public:
   std::uint64_t key = 0;  ///< Seeds the node's random draws.
   FeatureBits constant;   ///< Features that were found constant above it, and so need no search.
+  const MeanLimits* mean_limits = nullptr;  ///< Null without monotonic constraints.
 
   explicit OpenNode(std::unique_ptr<Target> target) : target_(std::move(target)) {}
 
@@ -54,6 +59,11 @@ class OpenNode : public NodeView {
     min_side_rows = limits.rows;
     min_side_weight = weights_.scaled(limits.weight);
     return target_->open(*this, data, weights_, with_terms);
+  }
+
+  /// The order in which a threshold on a feature must put its sides. See bounds.hpp.
+  int direction(std::size_t feature) const {
+    return mean_limits == nullptr ? 0 : direction_of(mean_limits->directions(), feature);
   }
 
   const RowData& data() const { return data_; }
@@ -91,16 +101,18 @@ class Scorer {
     if (!quadratic_) score_->prepare(node);
   }
 
-  /// The score times unit(). Both sides must have weight.
-  double operator()(const double* left, double left_weight) {
+  /// The score times unit(), or no_score if it breaks a constraint. Both sides must have weight.
+  double operator()(const double* left, double left_weight, int direction = 0) {
+    const MeanLimits* const limits = node_->mean_limits;
+    if (limits != nullptr && !limits->admits(*node_, left, left_weight, direction)) return no_score;
     return quadratic_ ? quadratic_gain(*node_, left, left_weight)
                       : score_->of(*node_, left, left_weight);
   }
 
   /// The score with this side on the left, or no_score if the node's limits forbid it.
-  double operator()(const Side& left) {
+  double operator()(const Side& left, int direction = 0) {
     if (!sides_allowed(*node_, left.rows, left.weight)) return no_score;
-    return (*this)(left.sums.data(), left.weight);
+    return (*this)(left.sums.data(), left.weight, direction);
   }
 
   double unit() const { return score_->unit(*node_); }

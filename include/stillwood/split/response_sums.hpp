@@ -71,10 +71,11 @@ class SquaredErrorScore final : public Score {
   double squares_ = 0;
 };
 
-class ResponseSums final : public Target {
+class ResponseSums : public Target {
  public:
-  explicit ResponseSums(std::size_t n_outputs)
-      : totals_(n_outputs), centres_(n_outputs), means_(n_outputs) {}
+  /// Unless `centred`, the responses are at least 0, and are taken from there.
+  explicit ResponseSums(std::size_t n_outputs, bool centred = true)
+      : totals_(n_outputs), centres_(n_outputs), means_(n_outputs), centred_(centred) {}
 
   std::unique_ptr<Target> another() const override {
     return std::make_unique<ResponseSums>(n_outputs());
@@ -117,7 +118,7 @@ class ResponseSums final : public Target {
     return std::make_unique<SquaredErrorScore>(true);
   }
 
-  std::size_t n_outputs() const override { return totals_.size(); }
+  std::size_t n_outputs() const final { return totals_.size(); }
 
   /// The statistic is the share of the variance removed, for each output.
   Association association(const NodeView& node, const Side& left) override {
@@ -180,6 +181,7 @@ class ResponseSums final : public Target {
     const std::size_t n_sums = node.n_sums;
     Term* const terms = room(terms_, size);
     double range = 0;
+    double highest = 0;
     for (std::size_t s = 0; s < n_sums; ++s) {
       double low = infinity;
       double high = -infinity;
@@ -191,11 +193,12 @@ class ResponseSums final : public Target {
         sum += terms[i].weight = weights.of<Counted>(rows[i]);
       }
       node.weight = sum;
-      centres_[s] = low / 2 + high / 2;
+      centres_[s] = centred_ ? low / 2 + high / 2 : 0;
+      highest = std::max(highest, high);
       range = std::max(range, high - low);
     }
     if (range == 0) return false;
-    exponent_ = weights.response_exponent(node.weight, range);
+    exponent_ = weights.response_exponent(node.weight, centred_ ? range : highest);
     scale_ = PowerOfTwo(exponent_);
     double* const responses = n_sums > 1 ? room(responses_, size * n_sums) : nullptr;
     for (std::size_t s = 0; s < n_sums; ++s) {
@@ -220,6 +223,7 @@ class ResponseSums final : public Target {
   std::vector<Term> terms_;
   std::vector<double> responses_;
 
+  bool centred_;
   std::uint32_t run_end_ = 0;
   int exponent_ = 0;
   PowerOfTwo scale_;

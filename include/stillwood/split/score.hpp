@@ -19,7 +19,8 @@ enum class Criterion : std::uint8_t {
   gain_ratio,
   kolmogorov_smirnov,
   misclassification,
-  squared_error
+  squared_error,
+  poisson
 };
 
 namespace detail {
@@ -38,6 +39,7 @@ inline Criterion additive_form(Criterion criterion) {
 }
 
 inline Impurity impurity_of(Criterion criterion) {
+  if (criterion == Criterion::poisson) return Impurity::poisson;
   if (criterion == Criterion::misclassification) return Impurity::misclassification;
   return additive_form(criterion) == Criterion::entropy ? Impurity::entropy : Impurity::gini;
 }

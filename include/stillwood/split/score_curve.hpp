@@ -46,7 +46,7 @@ class ScoreCurve {
     double score;
   };
 
-  void trace(const OpenNode& node, const Order& order, Scorer& scorer) {
+  void trace(const OpenNode& node, const Order& order, Scorer& scorer, int direction = 0) {
     Point* const points = room(points_, node.size);
     left_.assign(node.n_sums, 0.0);
     double left_weight = 0;
@@ -58,7 +58,8 @@ class ScoreCurve {
       node.add(position, left_.data());
       left_weight += node.terms[position].weight;
       if (!order.rises_after(i) || !sides_allowed(node, i + 1, left_weight)) continue;
-      const double score = scorer(left_.data(), left_weight);
+      const double score = scorer(left_.data(), left_weight, direction);
+      if (score == no_score) continue;
       best_ = score > top ? size_ : best_;
       top = std::max(top, score);
       if (const double here = std::abs(2 * left_weight - node.weight); here < imbalance) {

@@ -35,8 +35,8 @@ class ThresholdSearch {
   Scorer& scorer() { return scorer_; }
 
   /// The candidate's score, or no_score. It wins if that is higher than every score before it.
-  double offer(const Order& order) {
-    trial_.trace(*node_, order, scorer_);
+  double offer(const Order& order, int direction = 0) {
+    trial_.trace(*node_, order, scorer_, direction);
     if (trial_.empty()) return no_score;
     const double score = chosen(trial_).score;
     if (score <= best_score_) return score;
@@ -79,14 +79,17 @@ class ThresholdSearch {
     const CurvePoints all = points(value_at);
     const double strength = options_.threshold_strength;
     // A mean of thresholds can fall on a training value, which the least noise would then send both
-    // ways. The threshold just above it parts the rows alike.
+    // ways. The threshold just above it parts the rows alike. That one also stands in for a mean
+    // that a constraint does not admit.
     const auto off_values = [&](double mean) {
       const auto low_of = [&](const ScoreCurve::Point& p) {
         return value_at(order_.position(p.n_left - 1));
       };
       const auto* above = std::partition_point(all.begin(), all.end(),
                                                [&](const auto& p) { return low_of(p) < mean; });
-      return above != all.end() && low_of(*above) == mean ? at(*above) : mean;
+      const bool clear = above == all.end() || (above != all.begin() &&
+                                                mean < value_at(order_.position(above[-1].n_left)));
+      return clear ? mean : at(*above);
     };
     switch (options_.threshold) {
       case ThresholdRule::smoothed:

@@ -53,6 +53,8 @@ class SubtreeJudge {
     measure();
   }
 
+  Impurity impurity() const { return loss_of_.impurity(); }
+
   /// The loss at the best price, or of the trees as they are if the recipe does not tune its price.
   double loss() const {
     double loss = whole_.loss;
@@ -149,7 +151,7 @@ class SubtreeJudge {
 
 /// Prunes a tree at the price that the judge chooses, and returns that price.
 inline double prune_as_judged(std::shared_ptr<const Tree>& tree, const SubtreeJudge& judge) {
-  const Pruner pruner = Pruner::by_information(*tree);
+  const Pruner pruner = Pruner::by_information(*tree, judge.impurity());
   const double beta = judge.choose(pruner.path().prices);
   tree = std::make_shared<const Tree>(pruner.prune(beta));
   return beta;

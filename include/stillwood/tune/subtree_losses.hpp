@@ -21,20 +21,24 @@
 namespace stillwood::detail {
 
 /// What a node's value costs on one row: the log loss, or with `pruning="least_error"` a wrong
-/// class; in regression, the squared error.
+/// class; in regression, the squared error or the Poisson deviance.
 class RowLoss {
  public:
   RowLoss(const Options& options, const Sample& training)
       : counts_errors_(options.prunes_by_error()),
+        impurity_(impurity_of(options.criterion)),
         floor_(1 / static_cast<double>(training.rows.size())) {
     double range = 0;
     for (std::size_t s = 0; training.responses != nullptr && s < training.shape.width; ++s) {
-      const double first = training.responses_of(training.rows[0])[s];
+      const double first =
+          impurity_ == Impurity::poisson ? 0 : training.responses_of(training.rows[0])[s];
       for (const Row& row : training.rows)
         range = std::max(range, std::abs(training.responses_of(row)[s] - first));
     }
     unit_ = PowerOfTwo::normalising(range);
   }
+
+  Impurity impurity() const { return impurity_; }
 
   double operator()(Span<const double> value, const RowData& data, const Row& row) const {
     if (data.responses == nullptr) {
@@ -43,13 +47,18 @@ class RowLoss {
     }
     constexpr double bound = 1e50;  // The variance of the loss is a fourth power.
     double sum = 0;
-    for (std::size_t s = 0; s < value.size(); ++s)
-      sum += square(std::clamp(unit_(value[s] - data.responses_of(row)[s]), -bound, bound));
+    for (std::size_t s = 0; s < value.size(); ++s) {
+      const double y = data.responses_of(row)[s];
+      sum += impurity_ == Impurity::poisson
+                 ? half_deviance(std::min(unit_(y), bound), std::max(unit_(value[s]), 1 / bound))
+                 : square(std::clamp(unit_(value[s] - y), -bound, bound));
+    }
     return sum;
   }
 
  private:
   bool counts_errors_;
+  Impurity impurity_;
   double floor_;  // No class is taken to be rarer than one row of the sample.
   PowerOfTwo unit_;
 };
@@ -94,7 +103,7 @@ class JudgedTree {
 
   /// From `price` on. Shares are of `total_weight`.
   LossCurve curve(double price, const RowLoss& loss_of, double total_weight) const {
-    const Pruner pruner = Pruner::by_information(*tree_);
+    const Pruner pruner = Pruner::by_information(*tree_, loss_of.impurity());
     const Nodes& nodes = pruner.nodes();
     LossCurve curve;
     std::vector<LossCurve::Rise> rises(nodes.size());

@@ -19,10 +19,14 @@ inline constexpr std::size_t least_boosted_rows = 40;
 /// With more, a forest takes most of the time and adds little to boosting.
 inline constexpr std::size_t most_forest_rows = 40000;
 
-/// A soft forest's options; with `soft` off, those of plain extra-trees.
+/// Neither oblique tests nor the cutoff of soft prediction keep a monotonic constraint.
+inline bool may_soften(const Options& options) { return options.soft && !options.is_constrained(); }
+
+/// A soft forest's options, or else those of plain extra-trees.
 inline Options forest_options(const Options& options) {
   Options forest(Learner::soft_forest, options.task);
-  if (!options.soft) {
+  forest.monotonic_cst = options.monotonic_cst;
+  if (!may_soften(options)) {
     forest.noise_level = 0.0;
     forest.oblique = false;
   }
@@ -55,7 +59,8 @@ inline Model fit_auto_forest(const Options& options, const Dataset& data, const 
   // A forest predicts means, and may predict 0.
   const bool forest_suits = options.loss == Loss::squared_error;
   const bool boosts = n_rows >= least_boosted_rows || !forest_suits;
-  const bool has_forest = !boosts || (forest_suits && options.soft && n_rows <= most_forest_rows);
+  const bool has_forest =
+      !boosts || (forest_suits && may_soften(options) && n_rows <= most_forest_rows);
   if (has_forest) make_scales_robust(data.x, fit.sample(), fit.schema(), fit.monitor);
   ModelParts model = fit.begin_model();
   model.output.link = rows.loss().link();
@@ -70,7 +75,7 @@ inline Model fit_auto_forest(const Options& options, const Dataset& data, const 
   const Blender blender(held_out, rows, std::move(places));
 
   std::optional<SoftForestPlan> plan;
-  Candidate forest{options.soft ? "soft forest" : "extra-trees", {}, {}, 0, true};
+  Candidate forest{may_soften(options) ? "soft forest" : "extra-trees", {}, {}, 0, true};
   if (has_forest) {
     const Monitor::Stage stage(fit.monitor, 0.3);
     plan.emplace(fit, forest_options(options), held_out, model);

@@ -86,6 +86,7 @@ class RecipeGrower {
     made.search.random_thresholds = recipe.random_thresholds;
     made.search.least_category_rows = usual_leaf_rows(rows_);
     if (recipe.random_thresholds) made.search.most_single_categories = FoldTables::few_categories;
+    made.search.directions = fit_.options.directions();
     return made;
   }
 

@@ -30,6 +30,7 @@ inline BoostingSettings boosting_settings(const TableFit& fit, const BoostingRow
   settings.search.max_columns = candidates_per_node(options.max_features, fit.data.x.columns());
   settings.search.random_thresholds = options.splitter == SplitterKind::uniform;
   settings.search.least_category_rows = std::min(settings.min_leaf_rows, usual_leaf_rows(rows));
+  settings.search.directions = options.directions();
   return settings;
 }
 

@@ -77,6 +77,8 @@ class FoldTables {
     std::vector<PairScreen::Number> numbers;
     std::vector<std::uint32_t> categories;
     for (const std::uint32_t f : order) {
+      // A pair's value need not rise with either of its features.
+      if (direction_of(fit_.options.monotonic_cst.by_position, f) != 0) continue;
       const std::vector<double>& edges = columns_[f]->edges;
       if (edges.size() < few_values) {
         if (!profiles_[f].constant && categories.size() < 48) categories.push_back(f);

@@ -25,6 +25,7 @@ inline ModelParts continue_model(TableFit& fit, const Model& earlier) {
     fit.schema().features[f].scale = earlier.schema().features[f].scale;
   }
   ModelParts model = fit.begin_model();
+  check_same_growth(model.provenance, origin, "with warm_start, the earlier model");
   model.members = {begin_member(fit.options)};
   model.members[0].trees = earlier.parts().members[0].trees;
   // Out-of-bag rows are found by drawing again, which needs the same data and sampling.

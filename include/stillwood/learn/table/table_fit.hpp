@@ -10,6 +10,7 @@
 
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/learn/provenance.hpp"
+#include "stillwood/learn/table/constraints.hpp"
 #include "stillwood/learn/table/training_table.hpp"
 #include "stillwood/learn/training_targets.hpp"
 #include "stillwood/tune/copies.hpp"
@@ -57,8 +58,10 @@ class TableFit {
             " values; give one, or one for each of ", data.x.columns(), " features");
     require(!options.uncertainty || schema_.n_outputs == 1, "uncertainty takes one output; y has ",
             schema_.n_outputs, ", so fit a model to each");
+    check_outcomes(options, sample());
     if (extras.validation == nullptr) return;
     read_validation(*extras.validation);
+    if (options.criterion == Criterion::poisson) check_counts(*validation(), "y_val");
     if (class_weights == ClassWeights::on_probabilities) validation_->take_class_factors();
   }
 
