@@ -38,6 +38,10 @@ class Block {
         if (tile == 1)
           return void(std::copy_n(data + x.offset(row_at(first), 0), n_features_, row(first)));
         for (std::size_t f = 0; f < n_features_; ++f) {
+          // The processor cannot foresee the jump to the next column.
+          const std::size_t ahead = std::min(f + 12, n_features_ - 1);
+          for (const std::size_t i : {first, (first + end) / 2, end - 1})
+            __builtin_prefetch(data + x.offset(row_at(i), ahead));
           for (std::size_t i = first; i < end; ++i) row(i)[f] = data[x.offset(row_at(i), f)];
         }
       });

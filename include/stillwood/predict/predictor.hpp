@@ -22,10 +22,11 @@ inline std::size_t block_rows(const Model& model) {
   if (model.members()[0].small_trees() && model.n_features() <= 4096)
     return model.is_soft() ? 4 * byte_rows : byte_rows;
   const std::size_t row_size = model.n_features() * (model.is_oblique() ? 2 : 1) + model.width();
-  // Large trees are worth more rows than the cache holds.
+  // Large trees are worth more rows than the cache holds, unless the rows are the larger part.
   const std::size_t nodes = model.is_soft() ? 0 : model.n_nodes() / model.n_trees();
-  const std::size_t cached = std::max(std::clamp<std::size_t>((1 << 18) / row_size, 32, 8192),
-                                      std::min<std::size_t>((1 << 20) / row_size, nodes));
+  const std::size_t worth = nodes > row_size ? std::min((1 << 20) / row_size, nodes) : 0;
+  const std::size_t cached = std::max(
+      std::clamp<std::size_t>((model.is_soft() ? 1 << 18 : 1 << 17) / row_size, 32, 8192), worth);
   // A block's walks down all trees are one step between looks at the monitor.
   return std::clamp<std::size_t>((std::size_t{1} << 21) / model.n_trees(), 1, cached);
 }

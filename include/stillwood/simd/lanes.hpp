@@ -88,7 +88,7 @@ inline constexpr std::size_t rows_ahead = 32;
 /// The positions below this have a row `rows_ahead` further on that is worth asking for. There are
 /// none in a node so small that its parent has left its rows in a near cache.
 inline std::size_t prefetch_end(const NodeView& node) {
-  return node.size >= 2048 ? node.size - rows_ahead : 0;
+  return node.size >= 512 ? node.size - rows_ahead : 0;
 }
 
 /// The plain twin of the kernels' score. Of two classes, one is enough.

@@ -32,9 +32,10 @@ class CategorySubsets final : public Generator {
 
   /// Does the next three steps. Returns false if the feature cannot split the node.
   bool offer(const OpenNode& node, const Draw& draw, Chooser& chooser) {
+    if (node.constant.holds(draw.feature)) return false;
     const bool splits = tally(node, draw.feature);
-    // A guarded feature that shows nothing here may yet do so further down.
-    if (splits || !guarded_) chooser.note(draw, splits);
+    // A guarded feature whose groups show nothing here may yet do so further down.
+    if (splits || one_group_) chooser.note(draw, splits);
     if (!splits) return false;
     if (chooser.offer(choose(node, draw, chooser.scorer()), *this, draw)) keep();
     return true;
@@ -43,12 +44,14 @@ class CategorySubsets final : public Generator {
   /// Sums the node by category. Returns false if the feature cannot split it.
   bool tally(const OpenNode& node, std::size_t feature) {
     guarded_ = reader_.columns.profiles[feature].guarded();
+    one_group_ = false;
     if (guarded_ && node.size < least_evidence) return false;
     CategoryTally& tally = tried().tally;
     tally.count(node, reader_, feature);
     trusted_share_ = 1;
     prior_weight_ = 0;
-    if (tally.size() < 2) return false;
+    one_group_ = tally.size() < 2;
+    if (one_group_) return false;
     if (!guarded_) return true;
     const auto [between, by_chance, total] = tally.evidence(node);
     // By chance, the share of the sum of squares between the groups has a beta distribution.
@@ -179,6 +182,7 @@ class CategorySubsets final : public Generator {
   Subset subsets_[2];  // The one that is kept, and the one being tried.
   std::size_t kept_ = 0;
   bool guarded_ = false;
+  bool one_group_ = false;
   double trusted_share_ = 1;
   double prior_weight_ = 0;
   Side left_;

@@ -173,15 +173,27 @@ class CategoryTally {
     const std::size_t width = width_ = sums + node.n_sums;
     double* const cells = room(cells_, size_ * width);
     std::fill_n(cells, size_ * width, 0.0);
-    in_batches<8>(
-        node.size, [&](std::size_t i) { return cells + group_of_[codes_[i]] * width; },
-        [&](std::size_t i, double* group) {
-          const double w = node.terms[i].weight;
-          group[weight] += w;
-          group[squared_weights] += w * w;
-          group[rows] += 1;
-          node.add(i, group + sums);
-        });
+    const std::uint32_t* const codes = codes_.data();
+    const std::uint32_t* const group_of = group_of_.data();
+    const auto add_all = [&, terms = node.terms](auto add_sums) {
+      in_batches<4>(
+          node.size, [&](std::size_t i) { return cells + group_of[codes[i]] * width; },
+          [&](std::size_t i, double* group) {
+            const Term term = terms[i];
+            group[weight] += term.weight;
+            group[squared_weights] += term.weight * term.weight;
+            group[rows] += 1;
+            add_sums(i, term, group + sums);
+          });
+    };
+    if (!node.one_sum_suffices())
+      return add_all([&](std::size_t i, const Term&, double* to) { node.add(i, to); });
+    add_all([](std::size_t, const Term& term, double* to) { to[0] += term.response; });
+    for (double* group = cells; node.n_sums == 2 && group != cells + size_ * width;
+         group += width) {
+      group[sums + 1] = group[sums];
+      group[sums] = group[weight] - group[sums + 1];
+    }
   }
 
   /// How far a group's sum is from its share of the node's, times the node's weight.

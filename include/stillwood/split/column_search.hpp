@@ -56,9 +56,7 @@ class ColumnSearch {
     while (n_wanted > 0 && !features_.exhausted()) {
       for (std::size_t room = slice; room > 0 && n_wanted > 0 && !features_.exhausted();) {
         const std::size_t size = std::min({room, n_wanted, features_.n_left()});
-        Random own = random;  // Which stays in a register.
-        for (std::size_t i = 0; i < size; ++i) queue(node, next(own));
-        random = own;
+        queue_drawn(node, size, random);
         room -= size;
         n_wanted = n_wanted - size + offer_subsets(node, chooser);
       }
@@ -82,7 +80,7 @@ class ColumnSearch {
   }
 
  private:
-  enum Route : std::uint8_t { nowhere, to_cuts, to_groups, to_subsets };
+  enum Route : std::uint8_t { nowhere, to_cuts, to_groups, to_subsets, n_routes };
 
   static constexpr std::size_t most_queued = 64;
   static constexpr std::size_t large_node = 1 << 16;  // From here on, each batch is a step to poll.
@@ -101,19 +99,33 @@ class ColumnSearch {
     return {feature, turn, drawn ? random.bits() : 0};
   }
 
-  // These two have no branch, as the kinds of column come in no order.
   std::size_t route(const OpenNode& node, const Draw& draw) const {
-    return routes_[draw.feature] * std::size_t{!node.constant.holds(draw.feature)};
+    // A guarded feature has its place to give up, even if it is constant.
+    const std::size_t to = routes_[draw.feature];
+    return to * std::size_t(!node.constant.holds(draw.feature) | (to == to_subsets));
   }
 
-  void queue(const OpenNode& node, const Draw& draw) {
-    const std::size_t to = route(node, draw);
-    queues_[to].draws[queues_[to].size] = draw;
-    queues_[to].size += to != nowhere;
+  /// The kinds of column come in no order, so this has no branch. The queues' sizes are the bytes
+  /// of one word meanwhile, or each draw would wait for the last one's store.
+  void queue_drawn(const OpenNode& node, std::size_t n_draws, Random& random) {
+    Random own = random;
+    std::uint32_t sizes = 0;
+    for (std::size_t to = 0; to < n_routes; ++to) sizes |= queues_[to].size << (8 * to);
+    for (; n_draws > 0; --n_draws) {
+      const Draw draw = next(own);
+      const std::size_t to = route(node, draw);
+      queues_[to].draws[(sizes >> (8 * to)) & 255] = draw;
+      sizes += 1U << (8 * to);
+    }
+    for (std::size_t to = to_cuts; to < n_routes; ++to)
+      queues_[to].size = (sizes >> (8 * to)) & 255;
+    random = own;
   }
 
   void offer_one(const OpenNode& node, const Draw& draw, Chooser& chooser) {
-    queue(node, draw);
+    const std::size_t to = route(node, draw);
+    if (to == nowhere) return;
+    queues_[to].draws[queues_[to].size++] = draw;
     offer_subsets(node, chooser);
     offer_lanes(node, chooser);
   }
@@ -143,7 +155,7 @@ class ColumnSearch {
   CategorySubsets subsets_;
   std::vector<Route> routes_;  // By feature.
   bool needs_terms_ = false;
-  Queue queues_[to_subsets + 1];
+  Queue queues_[n_routes];
 };
 
 }  // namespace stillwood::detail
