@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,45 @@ def two_threads(data: Path) -> None:
     print_row(["geometric mean", *map(geometric_mean, zip(*rows, strict=True))])
 
 
+def one_large_tree(data: Path) -> None:
+    print_header(
+        "One tree on generated waveform rows.",
+        ["rows", "fit (s)", "time over n log n", "speed-up on two threads, by the clock"],
+    )
+    unit = 0.0
+    for n_rows, repeats in ((200_000, 3), (2_000_000, 1)):
+        X, y = sw.datasets.make_waveform(n_rows, random_state=0)
+        X = X.astype(np.float32)
+        one, two = (
+            seconds(
+                partial(sw.DecisionTreeClassifier(n_jobs=n).fit, X, y), repeats, time.perf_counter
+            )
+            for n in (1, 2)
+        )
+        unit = unit or one / (n_rows * np.log(n_rows))
+        print_row([n_rows, one, one / (n_rows * np.log(n_rows)) / unit, one / two])
+
+
+def shallow_forests(data: Path) -> None:
+    print_header(
+        "Prediction by 100 trees of depth 6: XGBoost's time over Stillwood's.",
+        ["workload", "ratio"],
+    )
+    ratios = []
+    for workload in (load(data, name) for name in ("twonorm", "magic", "spambase")):  # Two classes.
+        models = (
+            sw.RandomForestClassifier(max_depth=6, random_state=0),
+            import_module("xgboost").XGBClassifier(n_estimators=100, max_depth=6, n_jobs=1),
+        )
+        ours, theirs = (
+            seconds(partial(model.fit(workload.X, workload.y).predict_proba, workload.X_test), 9)
+            for model in models
+        )
+        ratios.append(theirs / ours)
+        print_row([workload.name, ratios[-1]])
+    print_row(["geometric mean", geometric_mean(ratios)])
+
+
 def fit_times(library: str, data: Path) -> list[float]:
     """The geometric mean over the main workloads, for extra-trees and for random forests."""
     results = (
@@ -132,6 +172,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "one-row": one_row,
     "paths": vector_paths,
     "threads": two_threads,
+    "large-tree": one_large_tree,
+    "shallow": shallow_forests,
 }
 
 if __name__ == "__main__":
