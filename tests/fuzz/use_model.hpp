@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/export_rules.hpp"
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/importances.hpp"
 #include "stillwood/inspect/series_importances.hpp"
@@ -88,6 +89,8 @@ inline bool use_model(std::string_view bytes) {
     expect(std::isfinite(share), "an importance is not finite");
   use_uncertainty(model);
   expect(!export_text(model).empty(), "the text is empty");
+  expect(export_rules(model.member(0)).size() == model.tree(0).leaves().size(),
+         "a leaf has no rule");
   expect(prune(model.member(0), 1).n_nodes() <= model.tree(0).n_nodes(), "pruning grew the tree");
   const std::string again = to_bytes(model);
   expect(to_bytes(from_bytes(again)) == again, "saving changed the model");

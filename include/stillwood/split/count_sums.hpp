@@ -38,17 +38,7 @@ class PoissonScore final : public Score {
   }
 
   double deviation(const NodeView& node, const Parting& test) override {
-    Moments influence;
-    for (std::size_t i = 0; i < node.size; ++i) {
-      const Side& side = test.sides[i < test.sides[0].rows ? 0 : 1];
-      double saved = 0;
-      for (std::size_t s = 0; s < node.n_sums; ++s) {
-        const double y = response_at(node, test.positions[i], s);
-        saved += half_deviance(y, node.totals[s] / node.weight) -
-                 half_deviance(y, side.sums[s] / side.weight);
-      }
-      influence.add(node.terms[test.positions[i]].weight, saved);
-    }
+    const Moments influence = loss_saved(node, test, half_deviance);
     return std::sqrt(influence.variance() / static_cast<double>(node.size)) * node.weight;
   }
 

@@ -34,6 +34,22 @@ inline double response_squares(const NodeView& node) {
   return sum;
 }
 
+/// What a test saves each row, of `loss(target, mean)`.
+template <class Loss>
+Moments loss_saved(const NodeView& node, const Parting& test, Loss loss) {
+  Moments moments;
+  for (std::size_t i = 0; i < node.size; ++i) {
+    const Side& side = test.sides[i < test.sides[0].rows ? 0 : 1];
+    double saved = 0;
+    for (std::size_t s = 0; s < node.n_sums; ++s) {
+      const double y = response_at(node, test.positions[i], s);
+      saved += loss(y, node.totals[s] / node.weight) - loss(y, side.sums[s] / side.weight);
+    }
+    moments.add(node.terms[test.positions[i]].weight, saved);
+  }
+  return moments;
+}
+
 /// The fall in the variance of the scaled targets, summed over the outputs. If `relative`, that
 /// fall as a share of the variance.
 class SquaredErrorScore final : public Score {
@@ -53,16 +69,8 @@ class SquaredErrorScore final : public Score {
   }
 
   double deviation(const NodeView& node, const Parting& test) override {
-    Moments influence;
-    for (std::size_t i = 0; i < node.size; ++i) {
-      const Side& side = test.sides[i < test.sides[0].rows ? 0 : 1];
-      double saved = 0;
-      for (std::size_t s = 0; s < node.n_sums; ++s) {
-        const double y = response_at(node, test.positions[i], s);
-        saved += square(y - node.totals[s] / node.weight) - square(y - side.sums[s] / side.weight);
-      }
-      influence.add(node.terms[test.positions[i]].weight, saved);
-    }
+    const Moments influence =
+        loss_saved(node, test, [](double y, double mean) { return square(y - mean); });
     return deviation_from(influence, node, SquaredErrorScore(false));
   }
 
