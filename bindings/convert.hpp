@@ -56,6 +56,7 @@ py::class_<Model> bind_model(py::module_& module);
 void bind_prediction(py::class_<Model>& model);
 void bind_inspection(py::class_<Model>& model);
 void bind_uncertainty(py::class_<Model>& model);
+void bind_explanations(py::class_<Model>& model);
 void bind_shards(py::class_<Model>& model);
 void bind_fit(py::module_& module);
 void bind_series(py::module_& module);

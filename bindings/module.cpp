@@ -53,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
   bind_prediction(model);
   bind_inspection(model);
   bind_uncertainty(model);
+  bind_explanations(model);
   bind_shards(model);
   bind_fit(module);
   bind_series(module);

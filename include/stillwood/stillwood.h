@@ -3,6 +3,7 @@
 #define STILLWOOD_H
 
 #include "stillwood/c/base.h"
+#include "stillwood/c/explain.h"
 #include "stillwood/c/fit.h"
 #include "stillwood/c/inspect.h"
 #include "stillwood/c/model.h"

@@ -3,6 +3,7 @@
 
 #include "stillwood/core/unfused_begin.inc"
 
+#include "stillwood/inspect/explain.hpp"
 #include "stillwood/inspect/export_rules.hpp"
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/feature_curve.hpp"

@@ -11,6 +11,7 @@ from stillwood._boosting import AdaBoostM1Classifier
 from stillwood._core import simd_level
 from stillwood._core import version as __version__
 from stillwood._estimator import load
+from stillwood._explanation import Explanation
 from stillwood._forests import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -50,6 +51,7 @@ __all__ = [
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "Decomposition",
+    "Explanation",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
     "RandomForestClassifier",

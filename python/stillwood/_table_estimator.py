@@ -11,6 +11,7 @@ from sklearn.utils import Bunch
 
 from stillwood import _core
 from stillwood._estimator import Estimator
+from stillwood._explaining import Explains
 from stillwood._libraries import is_records
 from stillwood._progress import progress_bar
 from stillwood._tables import TableCoder
@@ -35,7 +36,7 @@ class Training:
         return _core.Dataset(self.x, **self.coder.description(), **self.outcomes)
 
 
-class TableEstimator(Estimator):
+class TableEstimator(Explains, Estimator):
     _python_parameters: ClassVar[frozenset[str]] = frozenset(
         {"verbose", "categorical_features", "guide", "oob_score", "warm_start"}
     )

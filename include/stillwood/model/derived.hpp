@@ -32,6 +32,8 @@ struct DerivedFeature {
   std::vector<double> levels[2]{};
   std::vector<double> cells{};  ///< Ascending. See cell_of.
 
+  bool reads_two() const { return kind != Kind::by_category; }
+
   /// A whole number for each pair of known values or gaps.
   double cell_of(double a, double b) const {
     return static_cast<double>(place_in(levels[0], a) * (levels[1].size() + 1) +

@@ -30,6 +30,9 @@ struct Feature {
   double centre = 0;
   double scale = 0;
   std::optional<TimeKind> time = std::nullopt;  ///< Set if the values are seconds.
+  /// Evenly spaced quantiles in training, with NaN for gaps. Kept only for a feature that another
+  /// is derived from in a pair, where explanations put them in place of an unknown value.
+  std::vector<double> typical = {};
 
   bool is_ordered() const { return !categorical && !categories.empty(); }
 

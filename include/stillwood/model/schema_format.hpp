@@ -66,6 +66,12 @@ inline void write_schema_sections(ByteWriter& file, const Schema& schema) {
   if (!schema.column_labels.empty()) {
     write_section(file, "labl", [&](ByteWriter& out) { out.texts(schema.column_labels); });
   }
+  const auto has_typical = [](const Feature& f) { return !f.typical.empty(); };
+  if (std::any_of(schema.features.begin(), schema.features.end(), has_typical)) {
+    write_section(file, "typi", [&](ByteWriter& out) {
+      for (const Feature& feature : schema.features) out.reals(feature.typical);
+    });
+  }
 }
 
 inline Schema read_schema_sections(Sections& sections) {
@@ -76,6 +82,11 @@ inline Schema read_schema_sections(Sections& sections) {
   }
   if (sections.has("labl")) {
     sections.read("labl", [&](ByteReader& in) { schema.column_labels = in.texts(); });
+  }
+  if (sections.has("typi")) {
+    sections.read("typi", [&](ByteReader& in) {
+      for (Feature& feature : schema.features) feature.typical = in.reals();
+    });
   }
   return schema;
 }

@@ -105,6 +105,22 @@ class SoftWalker {
     }
   }
 
+  /// The share of what reaches a test that it sends left, before any cutoff.
+  double share_left(const Tree& tree, const SoftTree& soft, std::size_t index, double value) const {
+    const double deviation = soft.deviations[index];
+    if (deviation > 0 && !std::isnan(value)) {
+      const auto below = [&](double bound) { return cdf_((bound - value) / deviation); };
+      const double p = below(soft.tests[index].threshold);
+      const Interval& interval = soft.intervals[index];
+      if (std::min(value - interval.low, interval.high - value) >= NormalCdf::reach * deviation)
+        return p;
+      const double low = below(interval.low);
+      const double span = below(interval.high) - low;
+      if (span > 0) return std::clamp((p - low) / span, 0.0, 1.0);
+    }
+    return tree.sends_right(tree.tests()[index], value) ? 0 : 1;
+  }
+
  private:
   // Besides a Stop, a share's code can say that it is yet to be divided, or that it is empty.
   static constexpr std::uint8_t near = 3;
@@ -167,21 +183,6 @@ class SoftWalker {
       right.node = test.child[1];
     }
     return size + listed.size();
-  }
-
-  double share_left(const Tree& tree, const SoftTree& soft, std::size_t index, double value) const {
-    const double deviation = soft.deviations[index];
-    if (deviation > 0 && !std::isnan(value)) {
-      const auto below = [&](double bound) { return cdf_((bound - value) / deviation); };
-      const double p = below(soft.tests[index].threshold);
-      const Interval& interval = soft.intervals[index];
-      if (std::min(value - interval.low, interval.high - value) >= NormalCdf::reach * deviation)
-        return p;
-      const double low = below(interval.low);
-      const double span = below(interval.high) - low;
-      if (span > 0) return std::clamp((p - low) / span, 0.0, 1.0);
-    }
-    return tree.sends_right(tree.tests()[index], value) ? 0 : 1;
   }
 
   const NormalCdf& cdf_ = NormalCdf::instance();

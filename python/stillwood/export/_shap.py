@@ -30,6 +30,9 @@ class _Trees(list[dict[str, Any]]):
 def to_shap(model: Any, *, dtype: DTypeLike = np.float64) -> dict[str, Any]:
     """What ``shap.TreeExplainer`` takes to explain a crisp model's outputs, or boosting's scores.
 
+    ``model.explain(X)`` gives the same values faster, and for every model. This is for what only
+    shap computes, such as interaction values and explanations over background data.
+
     Parameters
     ----------
     model : fitted Stillwood tree or ensemble
@@ -96,7 +99,7 @@ def _numeric(tree: PlainTree, model: _core.Model) -> PlainTree:
         raise ValueError(
             f"shap has no category sets, and a tree of {len(tree.left):,} nodes would need over "
             f"{_MOST_EXPANDED_NODES:,} without them. Limit max_depth or max_leaf_nodes, or give "
-            "the model its categories as numbers."
+            "the model its categories as numbers. model.explain(X) has no such limit."
         )
     return expanded
 
@@ -122,7 +125,8 @@ def _check_paths(tree: PlainTree) -> None:
         if len(tested) + 1.5 * math.log2(1 + repeats) > _MOST_FEATURES_ON_A_PATH:
             raise ValueError(
                 f"a tree is too deep for shap, which loses its precision on a path of {len(path)} "
-                f"tests of {len(tested)} distinct features. Limit max_depth or max_leaf_nodes."
+                f"tests of {len(tested)} distinct features. Limit max_depth or max_leaf_nodes. "
+                "model.explain(X) has no such limit."
             )
         stack += [(right[node], depth + 1), (left[node], depth + 1)]
 

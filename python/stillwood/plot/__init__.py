@@ -1,6 +1,7 @@
 """Pictures of trees, studies and series. Needs matplotlib."""
 
 from stillwood.plot._choices import pruning_path, score_curve
+from stillwood.plot._explanations import explanation
 from stillwood.plot._intervals import intervals
 from stillwood.plot._series_forest import time_importances, top_patterns
 from stillwood.plot._series_patterns import class_descriptions, match_path, pattern, pattern_tree
@@ -17,6 +18,7 @@ __all__ = [
     "comparison",
     "crisp_and_soft",
     "decision_surface",
+    "explanation",
     "intervals",
     "match_path",
     "most_frequent_structure",

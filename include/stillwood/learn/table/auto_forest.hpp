@@ -11,6 +11,7 @@
 
 #include "stillwood/learn/table/auto_recipes.hpp"
 #include "stillwood/learn/table/soft_forest.hpp"
+#include "stillwood/learn/table/typical_values.hpp"
 
 namespace stillwood::detail {
 
@@ -98,6 +99,7 @@ inline Model fit_auto_forest(const Options& options, const Dataset& data, const 
   }
   adopt_blend(candidates, blender, blend, model);
   keep_blend_uncertainty(fit, model, held_out, candidates, blend.weights);
+  keep_typical_values(data.x, fit.sample(), model);
   return fit.finish(std::move(model));
 }
 
