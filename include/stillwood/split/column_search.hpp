@@ -50,8 +50,9 @@ class ColumnSearch {
   void offer_drawn(const OpenNode& node, Random& random, Chooser& chooser) {
     cuts_.start(node, max_features_);
     features_.restart();
-    // Two rows can be parted in one way only, so the first feature that varies would win.
-    std::size_t n_wanted = node.size == 2 ? 0 : max_features_;
+    // Two rows can be parted in one way only, so the first feature that varies would win, unless a
+    // constraint forbade it.
+    std::size_t n_wanted = node.size == 2 && node.mean_limits == nullptr ? 0 : max_features_;
     const std::size_t slice = node.size < large_node ? most_queued : n_lanes;
     while (n_wanted > 0 && !features_.exhausted()) {
       for (std::size_t room = slice; room > 0 && n_wanted > 0 && !features_.exhausted();) {
