@@ -1,6 +1,6 @@
 """The series benchmarks: python -m benchmarks.series --data FOLDER --aeon PYTHON [PART ...]
 
-Everything runs on one thread, and times are CPU seconds. FOLDER holds published_ucr_accuracy.csv
+Everything runs on one thread, and times are CPU seconds. FOLDER holds published_29_ucr.csv
 and series/NAME/NAME_TRAIN.ts and _TEST.ts.
 """
 
@@ -22,16 +22,13 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from stillwood.datasets import load_series, make_cbf_translated
-from stillwood.series import PatternForestClassifier, PatternTreeClassifier
+from stillwood.series import PatternForestClassifier, PatternForestRegressor, PatternTreeClassifier
 
 from .reproduce._frame import Table
 
-UCR = """ArrowHead Beef CBF Coffee CricketX ECG200 ECGFiveDays FaceFour GunPoint ItalyPowerDemand
-    Lightning7 MoteStrain OSULeaf OliveOil SonyAIBORobotSurface1 SwedishLeaf SyntheticControl
-    ToeSegmentation1 Trace TwoLeadECG"""
 OTHERS = """JapaneseVowels AtrialFibrillation Auslan10 BasicMotions Epilepsy ERing GesturePebbleZ1
-    PickupGestureWiimoteZ PLAID DodgerLoopDay"""
-PUBLISHED = ["MiniROCKET", "QUANT", "RSF", "HC2"]
+    PickupGestureWiimoteZ PLAID DodgerLoopDay Handwriting Libras NATOPS"""
+PUBLISHED = ["MiniROCKET", "MR-Hydra", "QUANT", "HC2"]
 
 Split = tuple[Any, Any, Any, Any]
 Run = Callable[[Split, int], tuple[float, float]]
@@ -40,6 +37,11 @@ Run = Callable[[Split, int], tuple[float, float]]
 def load(data: Path, name: str) -> Split:
     folder = data / "series" / name
     return *load_series(folder / f"{name}_TRAIN.ts"), *load_series(folder / f"{name}_TEST.ts")
+
+
+def published_accuracies(data: Path) -> dict[str, dict[str, str]]:
+    with (data / "published_29_ucr.csv").open() as file:
+        return {row["dataset"]: row for row in csv.DictReader(file)}
 
 
 def reshuffle(split: Split, seed: int) -> Split:
@@ -51,10 +53,14 @@ def reshuffle(split: Split, seed: int) -> Split:
     return X[train], y[train], X[~train], y[~train]
 
 
-def run_forest(split: Split, seed: int) -> tuple[float, float]:
+def run_forest(split: Split, seed: int) -> tuple[float, float, float]:
+    """The accuracy, the mean confidence and the time."""
     start = time.process_time()
-    accuracy = PatternForestClassifier(random_state=seed).fit(*split[:2]).score(*split[2:])
-    return accuracy, time.process_time() - start
+    forest = PatternForestClassifier(random_state=seed).fit(*split[:2])
+    probabilities = forest.predict_proba(split[2])
+    seconds = time.process_time() - start
+    right = forest.classes_[probabilities.argmax(axis=1)] == split[3]
+    return right.mean(), probabilities.max(axis=1).mean(), seconds
 
 
 @contextmanager
@@ -77,27 +83,28 @@ def minirocket(python: Path) -> Iterator[Run]:
 
 
 def race(options: argparse.Namespace, change: Callable[[Split, int], Split]) -> np.ndarray:
-    """For each set: the forest's accuracy and time, and MiniRocket's. They take turns."""
+    """For each set: what run_forest gives, and MiniRocket's accuracy and time. They take turns."""
     with minirocket(options.aeon) as run_peer:
         results = []
-        for name in UCR.split():
+        for name in published_accuracies(options.data):
             given = load(options.data, name)
+            if not results:
+                run_peer(given, 0)  # Compiles its kernels.
             splits = [change(given, seed) for seed in range(options.seeds)]
             results.append([[*run_forest(s, i), *run_peer(s, i)] for i, s in enumerate(splits)])
     return np.array(results)
 
 
 def accuracy(options: argparse.Namespace) -> Table:
-    with (options.data / "published_ucr_accuracy.csv").open() as file:
-        published = {row["dataset"]: row for row in csv.DictReader(file)}
+    published = published_accuracies(options.data)
     runs = race(options, lambda split, _: split)
-    ours, our_time, peer, peer_time = runs.mean(axis=1).T
-    cited = np.array([[published[name][key] for key in PUBLISHED] for name in UCR.split()], float)
-    scores, times = np.c_[ours, peer, cited], np.c_[our_time, peer_time]
+    ours, confidence, our_time, peer, peer_time = runs.mean(axis=1).T
+    cited = np.array([[row[key] for key in PUBLISHED] for row in published.values()], float)
+    scores, times = np.c_[ours, confidence, peer, cited], np.c_[our_time, peer_time]
     rows = [
         [name, *(f"{score:.3f}" for score in row), *(f"{t:.2f}" for t in seconds)]
         for name, row, seconds in zip(
-            [*UCR.split(), "mean, total"],
+            [*published, "mean, total"],
             [*scores, scores.mean(axis=0)],
             [*times, times.sum(axis=0)],
             strict=True,
@@ -106,6 +113,7 @@ def accuracy(options: argparse.Namespace) -> Table:
     header = [
         "set",
         "forest",
+        "confidence",
         "MiniRocket",
         *(f"{key}*" for key in PUBLISHED),
         "forest, s",
@@ -114,14 +122,16 @@ def accuracy(options: argparse.Namespace) -> Table:
     by_seed = runs[:, :, 0].mean(axis=0)
     note = (
         f"Means over {options.seeds} seeds. The forest's mean is {by_seed.mean():.4f}, "
-        f"from {by_seed.min():.4f} to {by_seed.max():.4f}. * As published, one run each."
+        f"from {by_seed.min():.4f} to {by_seed.max():.4f}. On a set, its mean confidence is "
+        f"{np.abs(confidence - ours).mean():.3f} from its accuracy on average. "
+        "* As published, one run each."
     )
     return Table("Accuracy and time on the sets' own splits", header, rows, note)
 
 
 def reshuffled(options: argparse.Namespace) -> Table:
     means = race(options, reshuffle).mean(axis=(0, 1))
-    rows = [["forest", f"{means[0]:.4f}"], ["MiniRocket", f"{means[2]:.4f}"]]
+    rows = [["forest", f"{means[0]:.4f}"], ["MiniRocket", f"{means[3]:.4f}"]]
     return Table(
         f"The same sets on {options.seeds} reshuffled splits", ["model", "mean accuracy"], rows
     )
@@ -133,7 +143,9 @@ def others(options: argparse.Namespace) -> Table:
         split = load(options.data, name)
         series = [*split[0], *split[2]]
         lengths = sorted({x.shape[1] for x in series})
-        score, seconds = np.mean([run_forest(split, seed) for seed in range(options.seeds)], axis=0)
+        score, _, seconds = np.mean(
+            [run_forest(split, seed) for seed in range(options.seeds)], axis=0
+        )
         shape = [len(series[0]), "-".join(map(str, sorted({lengths[0], lengths[-1]})))]
         n_gaps = sum(np.isnan(x).sum() for x in series)
         rows.append(
@@ -141,6 +153,18 @@ def others(options: argparse.Namespace) -> Table:
         )
     header = ["set", "channels", "length", "gaps", "error, %", "time, s"]
     return Table("Several channels, unequal lengths and gaps", header, rows)
+
+
+def regression(options: argparse.Namespace) -> Table:
+    X, y, X_test, y_test = load(options.data, "FloodModeling1")
+    rows = []
+    for name, ridge in (("pattern forest", True), ("its trees alone", False)):
+        forests = [
+            PatternForestRegressor(ridge=ridge, random_state=s) for s in range(options.seeds)
+        ]
+        errors = [np.mean((f.fit(X, y).predict(X_test) - y_test) ** 2) ** 0.5 for f in forests]
+        rows.append([name, f"{np.mean(errors):.4f}"])
+    return Table("Regression on FloodModeling1", ["model", "root mean squared error"], rows)
 
 
 def measure_size(n_series: int, stretch: int) -> tuple[float, float, float]:
@@ -159,14 +183,14 @@ def measure_size(n_series: int, stretch: int) -> tuple[float, float, float]:
 
 def scaling(options: argparse.Namespace) -> Table:
     rows, base = [], None
-    for n_series, stretch in ((500, 1), (5000, 1), (500, 10)):
+    for n_series, stretch in ((500, 1), (5000, 1), (50000, 1), (500, 10)):
         with ProcessPoolExecutor(1, get_context("forkserver")) as fresh:
             figures = fresh.submit(measure_size, n_series, stretch).result()
         base = base or figures
         cells = [f"{x:.2f} ({x / first:.1f}x)" for x, first in zip(figures, base, strict=True)]
         rows.append([f"{n_series:,} of length {128 * stretch:,}", *cells])
     return Table(
-        "Ten times the series, and ten times the length",
+        "More series, and longer ones",
         ["series", "fit, s", "predict, s", "memory, MB"],
         rows,
     )
@@ -189,7 +213,9 @@ def tree(options: argparse.Namespace) -> Table:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, reshuffled, others, scaling, tree)}
+    parts = {
+        part.__name__: part for part in (accuracy, reshuffled, others, regression, scaling, tree)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     parser.add_argument("--data", type=Path, default=Path("data"), help="the data folder")

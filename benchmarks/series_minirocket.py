@@ -9,9 +9,6 @@ import time
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
 
-X = np.random.default_rng(0).normal(size=(10, 1, 30))
-MiniRocketClassifier().fit(X, np.arange(10) % 2).predict(X)  # Compiles its kernels.
-
 for line in sys.stdin:
     seed, path = line.rstrip("\n").split(" ", 1)
     with np.load(path) as arrays:

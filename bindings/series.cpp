@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "stillwood/inspect/series_importances.hpp"
 #include "stillwood/inspect/series_text.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/predict/series.hpp"
@@ -36,10 +35,16 @@ Resampling resampling_of(std::optional<std::size_t> points, const std::string& m
   return resampling;
 }
 
+Table case_values_of(std::optional<py::array>& values) {
+  return values ? table_of(*values) : Table();
+}
+
 py::dict layout_of(const SeriesParts& parts) {
   return py::dict("n_channels"_a = parts.n_channels, "channel_names"_a = parts.channel_names,
                   "min_length"_a = parts.min_length, "points"_a = parts.resampling.points,
-                  "method"_a = detail::option_text(parts.resampling.method));
+                  "method"_a = detail::option_text(parts.resampling.method),
+                  "sample_rate"_a = parts.sample_rate, "rate_as_seen"_a = parts.rate_as_seen(),
+                  "duration"_a = parts.duration());
 }
 
 namespace {
@@ -101,7 +106,11 @@ void bind_signals(py::module_& module) {
       },
       "samples"_a);
   module.def(
-      "describe", [](const PatternParts& parts) { return describe(pattern_of(parts)); }, "parts"_a);
+      "describe",
+      [](const PatternParts& parts, std::optional<double> rate) {
+        return describe(pattern_of(parts), rate);
+      },
+      "parts"_a, "rate"_a = py::none());
   module.def(
       "match",
       [](const PatternParts& parts, py::array series) {
@@ -111,19 +120,6 @@ void bind_signals(py::module_& module) {
         return py::make_tuple(match.distance, match.starts);
       },
       "parts"_a, "series"_a);
-}
-
-/// Runs a function that writes `width` values for each series.
-py::array_t<double> per_series(void (*write)(const Model&, SeriesList, Span<double>,
-                                             const Execution&),
-                               std::size_t width, const Model& model, const py::object& x,
-                               int n_jobs, const py::object& report) {
-  const Collection collection(x);
-  py::array_t<double> out = matrix<double>(collection.series.size(), width);
-  const Span<double> values = output_of(out);
-  const Execution execution{n_jobs, progress_of(report)};
-  without_gil([&] { write(model, collection.series, values, execution); });
-  return out;
 }
 
 py::tuple path_of(const Model& model, py::array series) {
@@ -141,10 +137,13 @@ py::tuple path_of(const Model& model, py::array series) {
 void bind_models(py::module_& module) {
   module.def(
       "predict",
-      [](const Model& model, const py::object& x, int n_jobs, const py::object& report) {
-        return per_series(&predict_series, model.width(), model, x, n_jobs, report);
+      [](const Model& model, const py::object& x, int n_jobs, const py::object& report,
+         std::optional<py::array> case_values) {
+        return per_series<double>(
+            model.width(), x, case_values, n_jobs, report,
+            [&](const auto&... arguments) { predict_series(model, arguments...); });
       },
-      "model"_a, "x"_a, "n_jobs"_a, "report"_a);
+      "model"_a, "x"_a, "n_jobs"_a, "report"_a, "case_values"_a = py::none());
   module.def("match_path", &path_of, "model"_a, "series"_a);
   module.def(
       "layout", [](const Model& model) { return layout_of(detail::series_parts(model)); },
@@ -161,64 +160,13 @@ void bind_models(py::module_& module) {
       "model"_a);
 }
 
-py::list motifs_of(const Model& model) {
-  const Progress progress = progress_of(py::none());
-  const std::vector<double> importances =
-      without_gil([&] { return motif_importances(model, progress); });
-  py::list all;
-  for (std::size_t m = 0; m < importances.size(); ++m) {
-    const Motif& motif = model.series()->pool.motifs[m];
-    const Frame& frame = motif.frame;
-    all.append(py::make_tuple(m, importances[m], frame.channel, name_of(frame.view),
-                              name_of(frame.invariance), array_of(motif.levels), frame.width,
-                              describe(motif)));
-  }
-  return all;
-}
-
-void bind_forests(py::module_& module) {
-  module.def("motifs", &motifs_of, "model"_a);
-  module.def(
-      "match_motif",
-      [](const Model& model, std::size_t index, py::array series) {
-        const Table table = table_of(series);
-        const Progress progress = progress_of(py::none());
-        const MotifMatch match =
-            without_gil([&] { return match_motif(model, index, table, progress); });
-        return py::make_tuple(match.distance, match.start, match.span, array_of(match.levels),
-                              array_of(match.view));
-      },
-      "model"_a, "index"_a, "series"_a);
-  module.def(
-      "time_importances",
-      [](const Model& model, std::size_t n_bins) {
-        const Progress progress = progress_of(py::none());
-        return array_of(without_gil([&] { return time_importances(model, n_bins, progress); }));
-      },
-      "model"_a, "n_bins"_a);
-  module.def(
-      "feature_values",
-      [](const Model& model, const py::object& x, int n_jobs) {
-        return per_series(&feature_values, model.n_features(), model, x, n_jobs, py::none());
-      },
-      "model"_a, "x"_a, "n_jobs"_a);
-  module.def(
-      "feature_names",
-      [](const Model& model) {
-        std::vector<std::string> names(model.n_features());
-        for (std::size_t f = 0; f < names.size(); ++f) names[f] = feature_name(model, f);
-        return names;
-      },
-      "model"_a);
-}
-
 }  // namespace
 
 void bind_series(py::module_& module) {
   py::module_ series = module.def_submodule("series");
   bind_signals(series);
   bind_models(series);
-  bind_forests(series);
+  bind_series_forest(series);
   bind_series_fit(series);
   bind_series_windows(series);
 }

@@ -28,6 +28,23 @@ PatternParts parts_of(const Pattern& pattern);
 
 Resampling resampling_of(std::optional<std::size_t> points, const std::string& method);
 
+/// None is a table with no columns.
+Table case_values_of(std::optional<py::array>& values);
+
+/// Runs `write(series, case_values, out, execution)`, which writes `width` values for each series.
+template <class T, class Write>
+py::array_t<T> per_series(std::size_t width, const py::object& x,
+                          std::optional<py::array>& case_values, int n_jobs,
+                          const py::object& report, Write write) {
+  const Collection collection(x);
+  const Table table = case_values_of(case_values);
+  py::array_t<T> out = matrix<T>(collection.series.size(), width);
+  const Span<T> values = output_of(out);
+  const Execution execution{n_jobs, progress_of(report)};
+  without_gil([&] { write(SeriesList(collection.series), table, values, execution); });
+  return out;
+}
+
 /// How a model reads its series.
 py::dict layout_of(const SeriesParts& parts);
 
@@ -37,6 +54,7 @@ detail::WindowClassifier foreign_classifier(py::handle classify, std::size_t n_c
                                             std::size_t window, std::size_t width);
 
 void bind_series_fit(py::module_& module);
+void bind_series_forest(py::module_& module);
 void bind_series_windows(py::module_& module);
 
 }  // namespace stillwood::python

@@ -21,7 +21,8 @@ BoundSeries make_dataset(const py::object& x, const std::optional<Vector<std::in
                          std::optional<py::array> targets,
                          const std::optional<Vector<double>>& weights,
                          const std::optional<Vector<std::int64_t>>& groups, Names classes,
-                         Names channel_names) {
+                         Names channel_names, std::optional<double> sample_rate,
+                         const BoundDataset* case_values) {
   Collection collection(x);
   BoundSeries bound{{}, std::move(collection.arrays)};
   SeriesDataset& data = bound.data;
@@ -36,6 +37,11 @@ BoundSeries make_dataset(const py::object& x, const std::optional<Vector<std::in
   bound.arrays.push_back(py::make_tuple(labels, weights, groups));
   data.classes = std::move(classes);
   data.channel_names = std::move(channel_names);
+  data.sample_rate = sample_rate;
+  if (case_values != nullptr) {
+    data.case_values = case_values->data;
+    bound.arrays.insert(bound.arrays.end(), case_values->arrays.begin(), case_values->arrays.end());
+  }
   return bound;
 }
 
@@ -116,15 +122,16 @@ void bind_series_fit(py::module_& module) {
   py::class_<BoundSeries>(module, "Dataset")
       .def(py::init(&make_dataset), "x"_a, py::kw_only(), "labels"_a = none, "targets"_a = none,
            "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
-           "channel_names"_a = py::list());
+           "channel_names"_a = py::list(), "sample_rate"_a = none, "case_values"_a = none);
   module.def(
       "fit",
       [](const Options& options, const BoundSeries& data, const BoundSeries* validation,
-         const py::object& report) {
-        const SeriesFitExtras extras{data_of(validation), progress_of(report)};
+         const py::object& report, std::optional<py::array_t<double>> out_of_bag) {
+        const SeriesFitExtras extras{data_of(validation), progress_of(report),
+                                     out_of_bag ? output_of(*out_of_bag) : Span<double>()};
         return without_gil([&] { return fit_series(options, data.data, extras); });
       },
-      "options"_a, "data"_a, "validation"_a, "report"_a);
+      "options"_a, "data"_a, "validation"_a, "report"_a, "out_of_bag"_a = none);
   module.def("fit_foreign", &fit_foreign, "options"_a, "data"_a, "validation"_a, "learn"_a,
              "report"_a);
   module.def("describe_classes", &describe_all, "options"_a, "data"_a);

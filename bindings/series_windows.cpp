@@ -1,10 +1,10 @@
-// Segment and combine's streams, and its prediction with a classifier that only Python can run.
+// Streams, and segment and combine's prediction with a classifier that only Python can run.
 #include <algorithm>
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "series.hpp"
 #include "stillwood/predict/series.hpp"
@@ -70,38 +70,67 @@ struct ForeignModel {
   py::function classify;
 };
 
-/// The GIL does not guard a stream while it works.
+/// A SeriesStream's twin, around a foreign model that must outlive it.
+class ForeignStream : public detail::WindowStream {
+ public:
+  ForeignStream(const ForeignModel& model, std::optional<std::size_t> memory, std::size_t step)
+      : WindowStream(detail::stream_shape(model.parts, std::nullopt, step, model.width, true),
+                     memory),
+        classifier_(model.classifier()) {}
+
+  void update(const Table& samples, Span<double> out, const Progress& progress) {
+    WindowStream::update(classifier_, samples, out, progress);
+  }
+
+ private:
+  detail::WindowClassifier classifier_;
+};
+
 class BoundStream {
  public:
-  BoundStream(const Model& model, std::optional<std::size_t> memory)
+  BoundStream(const Model& model, std::optional<std::size_t> memory, std::size_t step,
+              std::optional<std::size_t> window, std::vector<double> case_values)
       : width_(model.width()),
-        update_([stream = SeriesStream(model, memory)](const auto&... arguments) mutable {
-          stream.update(arguments...);
-        }) {}
+        stream_(SeriesStream(model, memory, {window, step, std::move(case_values)})) {}
 
-  /// The model must outlive the stream.
-  BoundStream(const ForeignModel& model, std::optional<std::size_t> memory)
-      : width_(model.width),
-        update_([stream = detail::WindowStream(model.parts, model.width, memory),
-                 classifier = model.classifier()](const auto&... arguments) mutable {
-          stream.update(classifier, arguments...);
-        }) {}
+  BoundStream(const ForeignModel& model, std::optional<std::size_t> memory, std::size_t step)
+      : width_(model.width), stream_(ForeignStream(model, memory, step)) {}
 
   py::array_t<double> update(py::array samples) {
     const Table table = table_of(samples);
     py::array_t<double> out = matrix<double>(table.columns(), width_);
     const Span<double> values = output_of(out);
     const Progress progress = progress_of(py::none());
-    without_gil([&] {
-      const std::lock_guard lock(mutex_);
-      update_(table, values, progress);
-    });
+    alone([&](auto& stream) { stream.update(table, values, progress); });
     return out;
   }
 
+  void reset() {
+    alone([](auto& stream) { stream.reset(); });
+  }
+
+  py::bytes state() {
+    std::string bytes;
+    alone([&](auto& stream) { bytes = stream.state(); });
+    return bytes;
+  }
+
+  void restore(const std::string& bytes) {
+    alone([&](auto& stream) { stream.restore(bytes); });
+  }
+
  private:
+  /// The GIL does not guard a stream while it works.
+  template <class Task>
+  void alone(Task task) {
+    without_gil([&] {
+      const std::lock_guard lock(mutex_);
+      std::visit(task, stream_);
+    });
+  }
+
   std::size_t width_;
-  std::function<void(const Table&, Span<double>, const Progress&)> update_;
+  std::variant<SeriesStream, ForeignStream> stream_;
   std::mutex mutex_;
 };
 
@@ -115,8 +144,13 @@ void bind_series_windows(py::module_& module) {
            "classify"_a)
       .def("predict", &ForeignModel::predict, "x"_a, "report"_a);
   py::class_<BoundStream>(module, "Stream")
-      .def(py::init<const Model&, Memory>(), "model"_a, "memory"_a)
-      .def(py::init<const ForeignModel&, Memory>(), "model"_a, "memory"_a, py::keep_alive<1, 2>())
+      .def(py::init<const Model&, Memory, std::size_t, Memory, std::vector<double>>(), "model"_a,
+           "memory"_a, "step"_a, "window"_a = py::none(), "case_values"_a = py::list())
+      .def(py::init<const ForeignModel&, Memory, std::size_t>(), "model"_a, "memory"_a, "step"_a,
+           py::keep_alive<1, 2>())
+      .def("reset", &BoundStream::reset)
+      .def("state", &BoundStream::state)
+      .def("restore", &BoundStream::restore, "state"_a)
       .def("update", &BoundStream::update, "samples"_a);
 }
 

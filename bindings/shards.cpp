@@ -37,6 +37,8 @@ std::size_t size_of(const Model& model) {
   std::size_t bytes = sizeof(Model) + bytes_in(model.schema().features);
   for (const Feature& feature : model.schema().features) bytes += bytes_in(feature.categories);
   for (std::size_t t = 0; t < model.n_trees(); ++t) bytes += memory_of(model.tree(t));
+  if (const auto& linear = model.parts().members.back().linear)
+    bytes += bytes_in(linear->weights) + bytes_in(linear->gains);
   if (model.parts().uncertainty) bytes += memory_of(*model.parts().uncertainty);
   return bytes;
 }

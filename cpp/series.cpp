@@ -1,23 +1,13 @@
 #include "stillwood/predict/series.hpp"
 
 #include "series_bridge.hpp"
-#include "stillwood/inspect/series_importances.hpp"
-#include "stillwood/inspect/series_text.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/signal/channels.hpp"
 
 using namespace stillwood;
 using namespace stillwood::c;
 
-struct stillwood_stream {
-  SeriesStream stream;
-};
-
 namespace {
-
-std::optional<size_t> unless_zero(size_t count) {
-  return count == 0 ? std::nullopt : std::optional(count);
-}
 
 Pattern pattern_of(Span<const stillwood_segment> segments) {
   std::vector<Pattern::Part> parts;
@@ -28,17 +18,6 @@ Pattern pattern_of(Span<const stillwood_segment> segments) {
     parts.back().push_back({segment.length, segment.level});
   }
   return Pattern(std::move(parts));
-}
-
-/// Calls `task` with the series as a list, which for a single one takes no allocation.
-template <class Task>
-void with_series(const stillwood_table* series, size_t size, Task task) {
-  if (size == 1) {
-    const Table one = table_of(series, "series");
-    return task(SeriesList(&one, 1));
-  }
-  const std::vector<Table> all = tables_of(series, size);
-  task(SeriesList(all));
 }
 
 }  // namespace
@@ -81,9 +60,18 @@ stillwood_status stillwood_predict_series(const stillwood_model* model,
                                           const stillwood_table* series, size_t size,
                                           const stillwood_execution* execution, double* out,
                                           size_t capacity) {
+  return stillwood_predict_cases(model, series, size, nullptr, execution, out, capacity);
+}
+
+stillwood_status stillwood_predict_cases(const stillwood_model* model,
+                                         const stillwood_table* series, size_t size,
+                                         const stillwood_table* case_values,
+                                         const stillwood_execution* execution, double* out,
+                                         size_t capacity) {
   return guard([&] {
     with_series(series, size, [&](SeriesList x) {
-      predict_series(model_of(model), x, span_of(out, capacity, "out"), execution_of(execution));
+      predict_series(model_of(model), x, case_values_of(case_values), span_of(out, capacity, "out"),
+                     execution_of(execution));
     });
   });
 }
@@ -107,6 +95,15 @@ stillwood_status stillwood_model_describe_series(const stillwood_model* model,
     if (const SeriesParts* parts = model_of(model).series()) {
       *info = {parts->n_channels, parts->min_length, parts->resampling.points.value_or(0)};
     }
+  });
+}
+
+stillwood_status stillwood_model_sampling(const stillwood_model* model, double* rate,
+                                          size_t* usual_length) {
+  return guard([&] {
+    const SeriesParts& parts = detail::series_parts(model_of(model));
+    *non_null(rate, "rate") = parts.sample_rate.value_or(0);
+    *non_null(usual_length, "usual_length") = parts.usual_length.value_or(0);
   });
 }
 
@@ -156,71 +153,5 @@ stillwood_status stillwood_match_path(const stillwood_model* model, const stillw
       }
     }
     deliver_all(steps, out, capacity, size);
-  });
-}
-
-stillwood_status stillwood_feature_values(const stillwood_model* model,
-                                          const stillwood_table* series, size_t size,
-                                          const stillwood_execution* execution, double* out,
-                                          size_t capacity) {
-  return guard([&] {
-    with_series(series, size, [&](SeriesList x) {
-      feature_values(model_of(model), x, span_of(out, capacity, "out"), execution_of(execution));
-    });
-  });
-}
-
-stillwood_status stillwood_describe_feature(const stillwood_model* model, size_t feature, char* out,
-                                            size_t capacity, size_t* size) {
-  return guard([&] {
-    check_index(feature, model_of(model).n_features(), "feature");
-    const std::string name = feature_name(model_of(model), feature);
-    deliver(name.size() + 1, [&](size_t i) { return name[i]; }, out, capacity, size);
-  });
-}
-
-stillwood_status stillwood_time_importances(const stillwood_model* model, size_t n_bins,
-                                            double* out, size_t capacity) {
-  return guard([&] { deliver(time_importances(model_of(model), n_bins), out, capacity); });
-}
-
-stillwood_status stillwood_model_motifs(const stillwood_model* model, stillwood_motif* out,
-                                        size_t capacity, size_t* size) {
-  return guard([&] {
-    const std::vector<double> importances = motif_importances(model_of(model));
-    const auto motif_at = [&](size_t m) {
-      const Motif& motif = model_of(model).series()->pool.motifs[m];
-      const Frame& frame = motif.frame;
-      return stillwood_motif{
-          name_of(frame.view), name_of(frame.invariance), frame.channel, frame.n_points,
-          frame.width,         motif.levels.data(),       importances[m]};
-    };
-    deliver(importances.size(), motif_at, out, capacity, size);
-  });
-}
-
-stillwood_status stillwood_match_motif(const stillwood_model* model, size_t motif,
-                                       const stillwood_table* series, double* distance,
-                                       size_t* start) {
-  return guard([&] {
-    const MotifMatch match = match_motif(model_of(model), motif, table_of(series, "series"));
-    *non_null(distance, "distance") = match.distance;
-    *non_null(start, "start") = match.start;
-  });
-}
-
-stillwood_status stillwood_stream_create(const stillwood_model* model, size_t memory,
-                                         stillwood_stream** stream) {
-  return create(stream, "stream",
-                [&] { return SeriesStream(model_of(model), unless_zero(memory)); });
-}
-
-void stillwood_stream_free(stillwood_stream* stream) { delete stream; }
-
-stillwood_status stillwood_stream_update(stillwood_stream* stream, const stillwood_table* samples,
-                                         double* out, size_t capacity) {
-  return guard([&] {
-    non_null(stream, "stream")
-        ->stream.update(table_of(samples, "samples"), span_of(out, capacity, "out"));
   });
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "bridge.hpp"
@@ -16,6 +17,25 @@ inline std::vector<Table> tables_of(const stillwood_table* series, std::size_t s
     tables.push_back(table_of(&one, "a series"));
   }
   return tables;
+}
+
+inline std::optional<size_t> unless_zero(size_t count) {
+  return count == 0 ? std::nullopt : std::optional(count);
+}
+
+/// Calls `task` with the series as a list, which for a single one takes no allocation.
+template <class Task>
+void with_series(const stillwood_table* series, size_t size, Task task) {
+  if (size == 1) {
+    const Table one = table_of(series, "series");
+    return task(SeriesList(&one, 1));
+  }
+  const std::vector<Table> all = tables_of(series, size);
+  task(SeriesList(all));
+}
+
+inline Table case_values_of(const stillwood_table* values) {
+  return values == nullptr ? Table() : table_of(values, "case_values");
 }
 
 inline void append_segments(const Pattern& pattern, std::vector<stillwood_segment>& segments) {

@@ -58,12 +58,32 @@ stillwood_status stillwood_series_dataset_set_channel_names(stillwood_series_dat
   return guard([&] { data_of(dataset).channel_names = names_of(names, size); });
 }
 
+stillwood_status stillwood_series_dataset_set_sample_rate(stillwood_series_dataset* dataset,
+                                                          double rate) {
+  return guard([&] { data_of(dataset).sample_rate = rate; });
+}
+
+stillwood_status stillwood_series_dataset_set_case_values(stillwood_series_dataset* dataset,
+                                                          const stillwood_dataset* values) {
+  return guard([&] { data_of(dataset).case_values = non_null(values, "values")->data; });
+}
+
 stillwood_status stillwood_fit_series(const stillwood_options* options,
                                       const stillwood_series_dataset* dataset,
                                       const stillwood_series_extras* extras,
                                       stillwood_model** model) {
+  return stillwood_fit_series_out_of_bag(options, dataset, extras, model, nullptr, 0);
+}
+
+stillwood_status stillwood_fit_series_out_of_bag(const stillwood_options* options,
+                                                 const stillwood_series_dataset* dataset,
+                                                 const stillwood_series_extras* extras,
+                                                 stillwood_model** model, double* out,
+                                                 size_t capacity) {
   return create(model, "model", [&] {
+    require(out == nullptr || capacity > 0, "out has room for no values");
     SeriesFitExtras given;
+    given.out_of_bag = span_of(out, capacity, "out");
     if (extras != nullptr) {
       given.validation = extras->validation == nullptr ? nullptr : &extras->validation->data;
       given.progress = progress_of(extras->progress, extras->context);

@@ -7,6 +7,6 @@ $(AEON)/bin/python:
 	$(PYTHON) -m venv $(AEON)
 	$(AEON)/bin/pip install --quiet aeon || (rm -rf $(AEON) && false)
 
-# PARTS names some of accuracy, reshuffled, others, scaling and tree.
+# PARTS names some of accuracy, reshuffled, others, regression, scaling and tree.
 benchmark-series: python $(AEON)/bin/python
 	$(BIN)/python -m benchmarks.series --data $(DATA) --aeon $(AEON)/bin/python $(PARTS)

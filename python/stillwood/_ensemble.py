@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, overload
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.metrics import accuracy_score, r2_score
 
 from stillwood import _core, _targets
+from stillwood._out_of_bag import OOB_SCORE, out_of_bag_state
 from stillwood._progress import progress_bar
 from stillwood._table_estimator import TableEstimator, TableRegressor, Training
 from stillwood._tree_structure import Tree
@@ -19,8 +19,6 @@ from stillwood._uncertainty import read_quantiles
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-_OOB_SCORE = "python.oob_score"
 
 
 class Members(Sequence[BaseTree]):
@@ -155,33 +153,17 @@ class Forest(Ensemble):
 
     def _judge_out_of_bag(self, model: _core.Model, training: Training) -> dict[str, Any]:
         values = _core.out_of_bag_predict(model, training.dataset(), self._threads())
-        judged = ~np.isnan(values[:, 0])
-        classes = training.classes
-        _warn_of_unjudged_classes(judged, classes, training.outcomes)
-        predicted: Any
-        if classes is None:
-            truth = training.outcomes["targets"]
-            if model.width == 1:
-                values, truth = values.ravel(), truth.ravel()
-            name, metric, predicted = "oob_prediction_", r2_score, values
-        else:
-            name, metric = "oob_decision_function_", accuracy_score
-            truth, predicted = training.outcomes["labels"], values.argmax(axis=1)
-        if callable(self.oob_score):
-            metric = self.oob_score
-            if classes is not None:
-                truth, predicted = classes[truth], classes[predicted]
-        score = metric(truth[judged], predicted[judged]) if judged.any() else np.nan
-        return {name: values, "oob_score_": float(score)}
+        _warn_of_unjudged_classes(~np.isnan(values[:, 0]), training.classes, training.outcomes)
+        return out_of_bag_state(values, self.oob_score, training.classes, training.outcomes)
 
     def _notes(self) -> dict[str, str]:
-        return super()._notes() | {_OOB_SCORE: str(getattr(self, "oob_score_", ""))}
+        return super()._notes() | {OOB_SCORE: str(getattr(self, "oob_score_", ""))}
 
     @classmethod
     def _restore(cls, model: _core.Model) -> "Self":
         forest = super()._restore(model)
-        if model.notes.get(_OOB_SCORE):
-            forest.oob_score_ = float(model.notes[_OOB_SCORE])
+        if model.notes.get(OOB_SCORE):
+            forest.oob_score_ = float(model.notes[OOB_SCORE])
         return forest
 
     def oob_permutation_importances(

@@ -150,7 +150,7 @@ PARAMETERS = {
     "calibrate": (
         'bool or "auto"',
         "Whether to fit a slope and an intercept per class to the log probabilities, on held-out "
-        'rows. "auto": if the noise level is tuned.',
+        'rows. "auto": in a pattern forest, or if the noise level is tuned.',
     ),
     "soft_cutoff": (
         'float or "auto"',
@@ -193,6 +193,11 @@ PARAMETERS = {
         "int",
         "The short patterns that are cut at random from the training series. The trees test "
         "their distances, their numbers of matches and the positions of some.",
+    ),
+    "ridge": (
+        "bool",
+        "Whether the trees are blended with a ridge regression on all tests. Without it, the model "
+        "is smaller and less accurate.",
     ),
     "n_intervals": ("int", "The tests that are a random quantile of a random interval."),
     "class_weight": (

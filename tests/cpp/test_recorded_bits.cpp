@@ -131,8 +131,8 @@ TEST_CASE("models of series predict the recorded bits") {
   const Record records[] = {
       {"pattern_tree", 2, {{"pruning", "least_error"}}, 17154545090701810962U},
       {"segment_and_combine", 2, {}, 8334847556093798150U},
-      {"pattern_forest", 2, {}, 18023596081043115377U},
-      {"pattern_forest", 0, {}, 1796622357215657694U},
+      {"pattern_forest", 2, {}, 7000144202823606187U},
+      {"pattern_forest", 0, {}, 5070835974651738855U},
   };
   for (const Record& record : records) {
     const support::Steps steps(1, 0.8);

@@ -55,14 +55,16 @@ TEST_CASE("at every level, a motif's scan is the plain one") {
   const auto invariance =
       GENERATE(Invariance::none, Invariance::level, Invariance::level_and_scale);
   const std::vector<double> x = noise(length, length);
-  Motif motif{{View::values, 0, 7, 4, invariance, invariance == Invariance::none ? 5.0 : 0.0, 0.25},
-              {},
-              0,
-              {}};
+  const std::size_t stride = GENERATE(1, 2);
+  Motif motif{
+      {View::values, 0, 7, 4, invariance, invariance == Invariance::none ? 5.0 : 0.0, 0.25, stride},
+      {},
+      0,
+      {}};
   MotifScanner scanner;
   scanner.load(x);
   const std::size_t n_windows = scanner.set_frame(motif.frame);
-  REQUIRE(scanner.span() + n_windows - 1 == length);
+  REQUIRE((length - scanner.span()) / stride + 1 == n_windows);
   motif.levels = scanner.window(n_windows / 2);
   motif.levels[2] += 0.1;
   const auto rounded = [&](double level) {
@@ -79,12 +81,15 @@ TEST_CASE("at every level, a motif's scan is the plain one") {
   motif.radius = scanner.unscaled(plain.back());
   support::at_each_level([&] {
     Monitor monitor;
-    MotifScanner::Result result;
-    scanner.scan_and_place({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
-    CHECK(result.least == *std::min_element(plain.begin(), plain.end()));
-    CHECK(plain[result.start] == result.least);
+    std::vector<Motif> motifs(bank_size - 2, motif);
+    for (std::size_t m = 0; m + 1 < motifs.size(); ++m) motifs[m].levels[0] += 1;
+    const std::size_t m = motifs.size() - 1;
+    const BankScan scan = scanner.scan(MotifBank(motifs), monitor);
+    const auto nearest = std::min_element(plain.begin(), plain.end());
+    CHECK(scan.least[m] == *nearest);
+    CHECK(scan.nearest[m] == nearest - plain.begin());
     const auto matches = [&](float distance) { return distance <= plain.back(); };
-    CHECK(result.n_matches == std::count_if(plain.begin(), plain.end(), matches));
+    CHECK(scan.n_matches[m] == std::count_if(plain.begin(), plain.end(), matches));
   });
 }
 

@@ -66,6 +66,12 @@ TEST_CASE("parts of a model of series that do not fit together are refused") {
   refused([](SeriesParts& s) { s.resampling.points = std::size_t{1} << 40; });
   refused([](SeriesParts& s) { s.pool.motifs.pop_back(); });
   refused([](SeriesParts& s) { s.pool.motifs[0].frame.width = 0; });
+  refused([](SeriesParts& s) { s.pool.motifs[0].frame.stride = 0; });
+  refused([](SeriesParts& s) { s.sample_rate = -1; });
+  refused([](SeriesParts& s) {
+    s.pool.interval_tests.pop_back();
+    s.pool.case_tests.emplace_back();
+  });
   refused([](SeriesParts& s) { s.pool.motifs[0].frame.unit = 0; });
   refused([](SeriesParts& s) { s.pool.mixtures[0][0].channel = 2; });
   refused([](SeriesParts& s) { s.pool.interval_tests[0].channel = 999; });

@@ -57,6 +57,11 @@ MODELS = {
     ),
     "pattern_tree": (series.PatternTreeClassifier(), signals, trends),
     "pattern_forest_classifier": (series.PatternForestClassifier(**pool), signals, trends),
+    "pattern_forest_blend": (
+        series.PatternForestClassifier(resample=300, **pool | {"n_patterns": 48}),
+        signals,
+        trends,
+    ),
     "pattern_forest_regressor": (series.PatternForestRegressor(**pool), signals, rises),
 }
 

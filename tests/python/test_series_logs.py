@@ -130,7 +130,12 @@ def test_estimators_take_stamped_frames_as_they_take_their_series(tmp_path):
     sparse = long_table(X[:1], "dates").set_index(["id", "t"])
     assert np.array_equal(model.predict_proba(sparse), model.predict_proba(X[:1]))
     with pytest.raises(ValueError, match="same unit"):
-        model.predict(long_table(X).set_index(["id", "t"]))
+        model.predict(long_table(X, "months").set_index(["id", "t"]))
+    forest().fit(long_table(X, "counts").set_index(["id", "t"]), y).save(tmp_path / "model")
+    with pytest.raises(ValueError, match="same unit"):
+        stillwood.load(tmp_path / "model").predict(
+            long_table(X, "30 Hz in milliseconds").set_index(["id", "t"])
+        )
 
 
 def test_a_stream_takes_frames_whose_stamps_are_even():

@@ -34,11 +34,14 @@ def test_pattern_features_equal_a_plain_search():
     )
     motifs = forest.top_patterns(None)
     assert len({(motif.view, motif.invariance) for motif in motifs}) >= 8
+    assert max(motif.stride for motif in motifs) > 1
     for motif in motifs:
         view = view_of(X[0, motif.channel], motif.view)
         points = sliding_window_view(view, motif.width).mean(axis=1)
         span = len(motif.levels) * motif.width
-        windows = sliding_window_view(points, span - motif.width + 1)[:, :: motif.width]
+        windows = sliding_window_view(points, span - motif.width + 1)[
+            :: motif.stride, :: motif.width
+        ]
         if motif.invariance != "none":
             windows = windows - windows.mean(axis=1, keepdims=True)
         if motif.invariance == "level and scale":
@@ -47,11 +50,12 @@ def test_pattern_features_equal_a_plain_search():
         match = forest.match_pattern(motif.number, X[0])
         assert (match.distance, match.start) == (
             pytest.approx(distances.min(), rel=1e-5),
-            distances.argmin(),
+            distances.argmin() * motif.stride,
         )
         middle = (match.start + span / 2) / len(view)
-        assert features.get(f"distance to pattern {motif.number}", match.distance) == match.distance
-        assert features.get(f"position of pattern {motif.number}", middle) == pytest.approx(middle)
+        name = f"pattern {motif.number} in channel {motif.channel}"
+        assert features[f"distance to {name}"] == match.distance
+        assert features.get(f"position of {name}", middle) == pytest.approx(middle)
 
 
 def test_importance_finds_the_channel_and_the_time_that_matter():
@@ -67,9 +71,9 @@ def test_importance_finds_the_channel_and_the_time_that_matter():
     assert forest.top_patterns(1)[0].channel == 1
 
 
-def test_the_model_holds_only_the_tests_that_its_trees_use():
+def test_without_the_ridge_the_model_holds_only_the_tests_that_its_trees_use():
     X, y = make_cbf_translated(30, random_state=0)
-    forest = PatternForestClassifier(5, random_state=0).fit(X, y)
+    forest = PatternForestClassifier(5, ridge=False, random_state=0).fit(X, y)
     used = {f for t in range(5) for f in forest._model.member(t).nodes()["feature"] if f >= 0}
     assert used == set(range(forest.n_features_used_))
     assert forest.feature_values(X).shape == (30, len(used))

@@ -60,6 +60,14 @@ STILLWOOD_API stillwood_status stillwood_series_dataset_set_class_names(
 STILLWOOD_API stillwood_status stillwood_series_dataset_set_channel_names(
     stillwood_series_dataset* dataset, const char* const* names, size_t size);
 
+/* In hertz. It is saved with the model, whose descriptions then speak of seconds. */
+STILLWOOD_API stillwood_status
+stillwood_series_dataset_set_sample_rate(stillwood_series_dataset* dataset, double rate);
+/* For a pattern forest: values that belong to a whole case, with a row for each series. The table
+ * of `values`, and what has been said of its columns, are taken as they are now. */
+STILLWOOD_API stillwood_status stillwood_series_dataset_set_case_values(
+    stillwood_series_dataset* dataset, const stillwood_dataset* values);
+
 /* What a fit can use besides. A null pointer, like all zeros, means none of it. */
 typedef struct stillwood_series_extras {
   const stillwood_series_dataset* validation; /* Judges each "auto" in place of internal folds. */
@@ -73,6 +81,12 @@ STILLWOOD_API stillwood_status stillwood_fit_series(const stillwood_options* opt
                                                     const stillwood_series_extras* extras,
                                                     stillwood_model** model);
 
+/* The same for a pattern forest, and the model's width of values for each training series, from
+ * the members that did not learn from its fold; NaN where there are none. */
+STILLWOOD_API stillwood_status stillwood_fit_series_out_of_bag(
+    const stillwood_options* options, const stillwood_series_dataset* dataset,
+    const stillwood_series_extras* extras, stillwood_model** model, double* out, size_t capacity);
+
 /* Writes the model's width of values per series. One series, with no callback, starts no thread
  * and allocates only until the calling thread's scratch space has grown. */
 STILLWOOD_API stillwood_status stillwood_predict_series(const stillwood_model* model,
@@ -82,6 +96,44 @@ STILLWOOD_API stillwood_status stillwood_predict_series(const stillwood_model* m
 STILLWOOD_API stillwood_status stillwood_predict_series_classes(
     const stillwood_model* model, const stillwood_table* series, size_t size,
     const stillwood_execution* execution, int32_t* out, size_t capacity);
+
+/* stillwood_predict_series for a model with case values: a row of them for each series. Here and
+ * below, `case_values` is null if the model takes none. */
+STILLWOOD_API stillwood_status stillwood_predict_cases(const stillwood_model* model,
+                                                       const stillwood_table* series, size_t size,
+                                                       const stillwood_table* case_values,
+                                                       const stillwood_execution* execution,
+                                                       double* out, size_t capacity);
+/* As the functions for tables in c/uncertainty.h, for a pattern forest that was fitted with the
+ * option "uncertainty". */
+STILLWOOD_API stillwood_status stillwood_predict_series_quantiles(
+    const stillwood_model* model, const stillwood_table* series, size_t size,
+    const stillwood_table* case_values, const double* levels, size_t n_levels,
+    const stillwood_execution* execution, double* out, size_t capacity);
+STILLWOOD_API stillwood_status stillwood_predict_series_interval(
+    const stillwood_model* model, const stillwood_table* series, size_t size,
+    const stillwood_table* case_values, double coverage, const stillwood_execution* execution,
+    double* out, size_t capacity);
+STILLWOOD_API stillwood_status
+stillwood_predict_series_set(const stillwood_model* model, const stillwood_table* series,
+                             size_t size, const stillwood_table* case_values, double coverage,
+                             const stillwood_execution* execution, uint8_t* out, size_t capacity);
+
+/* The columns of case values. */
+STILLWOOD_API stillwood_status stillwood_model_case_values(const stillwood_model* model,
+                                                           size_t* count);
+/* Null if the columns have no names. */
+STILLWOOD_API stillwood_status stillwood_model_case_value_name(const stillwood_model* model,
+                                                               size_t column, const char** name);
+/* As stillwood_model_category_code. */
+STILLWOOD_API stillwood_status stillwood_model_case_value_code(const stillwood_model* model,
+                                                               size_t column, const char* name,
+                                                               int32_t* code);
+
+/* The sample rate in hertz, and the median length of the training series. Either is 0 if the model
+ * does not know it. */
+STILLWOOD_API stillwood_status stillwood_model_sampling(const stillwood_model* model, double* rate,
+                                                        size_t* usual_length);
 
 typedef struct stillwood_series_info {
   size_t n_channels; /* 0, like the rest, for a model of tables. */
@@ -162,16 +214,35 @@ STILLWOOD_API stillwood_status stillwood_feature_values(const stillwood_model* m
                                                         const stillwood_execution* execution,
                                                         double* out, size_t capacity);
 
+STILLWOOD_API stillwood_status stillwood_case_feature_values(const stillwood_model* model,
+                                                             const stillwood_table* series,
+                                                             size_t size,
+                                                             const stillwood_table* case_values,
+                                                             const stillwood_execution* execution,
+                                                             double* out, size_t capacity);
+
+/* Why a pattern forest gives one series its prediction. The result is rows of the model's width of
+ * values, which add up to the prediction: the base, then a row for each case value, and then for
+ * each channel a row for each instant of the series as the model reads it. */
+STILLWOOD_API stillwood_status stillwood_explain_series(const stillwood_model* model,
+                                                        const stillwood_table* series,
+                                                        const stillwood_table* case_values,
+                                                        double* out, size_t capacity, size_t* size);
+
 /* How a feature is derived, in words. The size includes the final null character. */
 STILLWOOD_API stillwood_status stillwood_describe_feature(const stillwood_model* model,
                                                           size_t feature, char* out,
                                                           size_t capacity, size_t* size);
 
-/* A pattern forest's shares of the fall in impurity in `n_bins` equal stretches of a series, one
+/* A pattern forest's shares of importance in `n_bins` equal stretches of a series, one
  * channel after another. */
 STILLWOOD_API stillwood_status stillwood_time_importances(const stillwood_model* model,
                                                           size_t n_bins, double* out,
                                                           size_t capacity);
+
+/* The share of each column of case values. Time has the rest. */
+STILLWOOD_API stillwood_status stillwood_case_value_importances(const stillwood_model* model,
+                                                                double* out, size_t capacity);
 
 /* A short pattern of a forest: `n_points` levels, each compared with the mean of the next `width`
  * values of a view. The pointers live as long as the model. */
@@ -188,24 +259,49 @@ typedef struct stillwood_motif {
 STILLWOOD_API stillwood_status stillwood_model_motifs(const stillwood_model* model,
                                                       stillwood_motif* out, size_t capacity,
                                                       size_t* size);
+/* In words, as stillwood_describe_feature. */
+STILLWOOD_API stillwood_status stillwood_describe_motif(const stillwood_model* model, size_t motif,
+                                                        char* out, size_t capacity, size_t* size);
 /* The Euclidean distance to the nearest window, and where in the view that starts. */
 STILLWOOD_API stillwood_status stillwood_match_motif(const stillwood_model* model, size_t motif,
                                                      const stillwood_table* series,
                                                      double* distance, size_t* start);
 
-/* Segment and combine over a recording that comes in pieces. Use one from one thread at a time. */
+/* A pattern forest, or segment and combine, over a recording that comes in pieces. Use one from one
+ * thread at a time. */
 typedef struct stillwood_stream stillwood_stream;
 
 /* Each result is the mean over the last `memory` windows: 8 follows a class that changes, and 0,
  * for all so far, suits a recording of one class. The stream may outlive the model's handle. */
 STILLWOOD_API stillwood_status stillwood_stream_create(const stillwood_model* model, size_t memory,
                                                        stillwood_stream** stream);
+
+/* All zeros are the defaults. */
+typedef struct stillwood_stream_options {
+  size_t window; /* The samples that a pattern forest reads as one series; 0 is its usual length. */
+  size_t step;   /* One window in so many is predicted, and the result stands until the next. */
+  const double* case_values; /* Those of the recording. They are copied. */
+  size_t n_case_values;
+} stillwood_stream_options;
+
+STILLWOOD_API stillwood_status stillwood_stream_create_with(const stillwood_model* model,
+                                                            size_t memory,
+                                                            const stillwood_stream_options* options,
+                                                            stillwood_stream** stream);
 STILLWOOD_API void stillwood_stream_free(stillwood_stream* stream);
-/* Writes the class probabilities at each new instant; NaN until one window is full, at the start
- * and after a window with no sample. */
+/* Writes the model's width of values at each new instant; NaN until one window is full, at the
+ * start and after a window with no sample. */
 STILLWOOD_API stillwood_status stillwood_stream_update(stillwood_stream* stream,
                                                        const stillwood_table* samples, double* out,
                                                        size_t capacity);
+/* Forgets all samples so far. */
+STILLWOOD_API stillwood_status stillwood_stream_reset(stillwood_stream* stream);
+/* What a stream remembers of its recording, as bytes. A stream with the same model and options
+ * that restores them goes on from there. */
+STILLWOOD_API stillwood_status stillwood_stream_state(const stillwood_stream* stream, char* out,
+                                                      size_t capacity, size_t* size);
+STILLWOOD_API stillwood_status stillwood_stream_restore(stillwood_stream* stream, const char* state,
+                                                        size_t size);
 
 STILLWOOD_END_C
 

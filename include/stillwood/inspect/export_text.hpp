@@ -38,7 +38,8 @@ inline std::string export_text(const Model& model, const TextOptions& options = 
   std::string text;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
     if (model.n_trees() > 1) text += detail::concat(t == 0 ? "" : "\n", "tree ", t, "\n");
-    if (!model.is_average()) {  // A summed tree has features and outputs of its own.
+    // A summed tree has features and outputs of its own.
+    if (!model.is_average() && !model.parts().members.back().linear) {
       text += export_text(model.member(t), options);
       continue;
     }

@@ -52,6 +52,8 @@ inline std::vector<double> feature_importances(const Model& model, const Progres
   std::vector<double> blended(model.n_features());
   for (const detail::ReadyMember& member : model.members()) {
     std::vector<double> own(model.n_features());
+    if (const auto& linear = member.parts().linear)
+      own.assign(linear->gains.begin(), linear->gains.end());
     double magnitude = 0x1p-1000;
     for (const auto& tree : member.parts().trees) {
       for (const double value : tree->values()) magnitude = std::max(magnitude, std::abs(value));

@@ -12,7 +12,25 @@
 
 namespace stillwood {
 
-/// Each motif's share of the fall in impurity, over all its tests. The intervals have the rest.
+namespace detail {
+
+/// Calls `take(channel, stretch, part)` for what a temporal test reads; the parts sum to 1. That is
+/// `of_motif` for a motif's test, and the whole series for a spectrum's.
+template <class Take>
+void for_each_place(const SeriesParts& parts, std::size_t feature, Stretch of_motif, Take take) {
+  const TestPool& pool = parts.pool;
+  if (feature < pool.motif_tests.size())
+    return take(pool.motifs[pool.motif_tests[feature].motif].frame.channel, of_motif, 1.0);
+  const IntervalTest& test = pool.interval_tests[feature - pool.motif_tests.size()];
+  const Stretch stretch = test.view == View::spectrum ? Stretch() : test.stretch;
+  if (test.channel < parts.n_channels) return take(test.channel, stretch, 1.0);
+  for (const MixedChannel& term : pool.mixtures[test.channel - parts.n_channels])
+    take(term.channel, stretch, term.share);
+}
+
+}  // namespace detail
+
+/// Each motif's share of the model's importance, over all its tests.
 inline std::vector<double> motif_importances(const Model& model, const Progress& progress = {}) {
   const TestPool& pool = detail::series_parts(model, SeriesKind::pool, "motif_importances").pool;
   const std::vector<double> shares = feature_importances(model, progress);
@@ -22,7 +40,19 @@ inline std::vector<double> motif_importances(const Model& model, const Progress&
   return sums;
 }
 
-/// The shares of the fall in impurity in `n_bins` equal stretches of a series, one channel after
+/// The share of the model's importance of each column of case values. Time has the rest.
+inline std::vector<double> case_value_importances(const Model& model,
+                                                  const Progress& progress = {}) {
+  const SeriesParts& parts =
+      detail::series_parts(model, SeriesKind::pool, "case_value_importances");
+  const std::vector<double> shares = feature_importances(model, progress);
+  std::vector<double> sums(parts.n_case_values());
+  std::size_t feature = parts.pool.first_case_test();
+  for (const CaseTest& test : parts.pool.case_tests) sums[test.column] += shares[feature++];
+  return sums;
+}
+
+/// The shares of the model's importance in `n_bins` equal stretches of a series, one channel after
 /// another. A test's share is spread over its interval, or over the stretch that its motif was cut
 /// from; that of a spectrum, over the whole series.
 inline std::vector<double> time_importances(const Model& model, std::size_t n_bins,
@@ -34,30 +64,20 @@ inline std::vector<double> time_importances(const Model& model, std::size_t n_bi
   const std::vector<double> shares = feature_importances(model, progress);
   std::vector<double> bins(parts.n_channels * n_bins);
   detail::Monitor monitor(progress);
-  const auto spread = [&](double share, std::size_t channel, Stretch stretch) {
-    monitor.poll_after(n_bins);
-    for (std::size_t b = 0; b < n_bins; ++b) {
-      const double overlap = std::min(stretch.end, real(b + 1) / real(n_bins)) -
-                             std::max(stretch.begin, real(b) / real(n_bins));
-      bins[channel * n_bins + b] +=
-          share * (std::max(overlap, 0.0) / (stretch.end - stretch.begin));
-    }
-  };
-  const double* share = shares.data();
-  for (const MotifTest& test : parts.pool.motif_tests) {
-    const Motif& motif = parts.pool.motifs[test.motif];
-    spread(*share++, motif.frame.channel, motif.origin);
-  }
-  for (const IntervalTest& test : parts.pool.interval_tests) {
-    const Stretch stretch = test.view == View::spectrum ? Stretch() : test.stretch;
-    if (test.channel < parts.n_channels) {
-      spread(*share, test.channel, stretch);
-    } else {
-      for (const MixedChannel& term : parts.pool.mixtures[test.channel - parts.n_channels]) {
-        spread(*share * term.share, term.channel, stretch);
-      }
-    }
-    ++share;
+  const TestPool& pool = parts.pool;
+  for (std::size_t f = 0; f < pool.first_case_test(); ++f) {
+    const bool of_motif = f < pool.motif_tests.size();
+    const Stretch origin = of_motif ? pool.motifs[pool.motif_tests[f].motif].origin : Stretch();
+    detail::for_each_place(
+        parts, f, origin, [&](std::size_t channel, Stretch stretch, double part) {
+          monitor.poll_after(n_bins);
+          for (std::size_t b = 0; b < n_bins; ++b) {
+            const double overlap = std::min(stretch.end, real(b + 1) / real(n_bins)) -
+                                   std::max(stretch.begin, real(b) / real(n_bins));
+            bins[channel * n_bins + b] +=
+                shares[f] * part * (std::max(overlap, 0.0) / (stretch.end - stretch.begin));
+          }
+        });
   }
   return bins;
 }
@@ -87,12 +107,12 @@ inline MotifMatch match_motif(const Model& model, std::size_t index, const Table
   MotifScanner scanner;
   scanner.load(view);
   scanner.set_frame(motif.frame);
-  MotifScanner::Result result;
   Monitor monitor(progress);
-  scanner.scan_and_place({&motif, 1}, &result, monitor, [](std::size_t) { return true; });
+  const BankScan scan = scanner.scan(MotifBank({&motif, 1}), monitor);
+  const auto nearest = static_cast<std::size_t>(scan.nearest[0]);
   MotifMatch match{{view.begin(), view.end()},
-                   std::sqrt(scanner.unscaled(result.least)),
-                   result.start,
+                   std::sqrt(scanner.unscaled(scan.least[0])),
+                   nearest * motif.frame.stride,
                    scanner.span(),
                    motif.levels};
   if (motif.frame.invariance == Invariance::none) return match;
@@ -100,7 +120,7 @@ inline MotifMatch match_motif(const Model& model, std::size_t index, const Table
   Frame plain = motif.frame;
   plain.invariance = Invariance::none;
   scanner.set_frame(plain);
-  const std::vector<double> window = scanner.window(result.start);
+  const std::vector<double> window = scanner.window(nearest);
   double mean = 0;
   double squares = 0;
   for (const double value : window) mean += value / real(window.size());

@@ -42,37 +42,81 @@ inline std::string in_channel(const SeriesParts& series, std::size_t channel) {
 
 inline std::string percent_text(double share) { return concat(std::lround(100 * share), "%"); }
 
+/// Such as "8 samples", or with a rate "0.16 s". Without `unit`, samples are a bare number.
+inline std::string span_text(std::size_t samples, std::optional<double> rate, bool unit = true) {
+  if (rate) return level_text(real(samples) / *rate, 0) + " s";
+  return concat(samples, !unit ? "" : samples == 1 ? " sample" : " samples");
+}
+
+/// In hertz or seconds, where the model knows them.
+inline std::string stretch_text(const SeriesParts& series, const IntervalTest& test) {
+  const bool spectral = test.view == View::spectrum;
+  const auto [begin, end] = test.stretch;
+  std::optional<double> whole = spectral ? series.rate_as_seen() : series.duration();
+  if (!whole) {
+    return concat("from ", percent_text(begin), " to ", percent_text(end),
+                  spectral ? " of its frequencies" : " of the series");
+  }
+  if (spectral) *whole /= 2;
+  const auto text = [&, size = end - begin](double share) {
+    return level_text(share * *whole, 10 * size * *whole) + (spectral ? " Hz" : " s");
+  };
+  return "from " + text(begin) + " to " + text(end);
+}
+
+inline std::string case_test_name(const Schema& schema, const CaseTest& test) {
+  const std::string name = schema.feature_names.empty() ? concat("case value ", test.column)
+                                                        : schema.feature_names[test.column];
+  if (!test.code) return name;
+  const std::vector<std::string>& known = schema.features[test.column].categories;
+  return name + " is " + (*test.code < known.size() ? known[*test.code] : concat(*test.code));
+}
+
 inline std::string pool_feature_name(const SeriesParts& series, std::size_t feature) {
   const TestPool& pool = series.pool;
   if (feature < pool.motif_tests.size()) {
     constexpr const char* statistics[] = {"distance to", "share of matches of", "position of"};
     const MotifTest& test = pool.motif_tests[feature];
-    return concat(statistics[static_cast<int>(test.statistic)], " pattern ", test.motif);
+    return concat(statistics[static_cast<int>(test.statistic)], " pattern ", test.motif,
+                  in_channel(series, pool.motifs[test.motif].frame.channel));
   }
+  if (feature >= pool.first_case_test())
+    return case_test_name(series.case_schema, pool.case_tests[feature - pool.first_case_test()]);
   const IntervalTest& test = pool.interval_tests[feature - pool.motif_tests.size()];
   return concat(percent_text(test.quantile), " quantile", test.centred ? " less the mean" : "",
-                " of the ", name_of(test.view), in_channel(series, test.channel), " from ",
-                percent_text(test.stretch.begin), " to ", percent_text(test.stretch.end),
-                test.view == View::spectrum ? " of its frequencies" : " of the series");
+                " of the ", name_of(test.view), in_channel(series, test.channel), " ",
+                stretch_text(series, test));
 }
 
 }  // namespace detail
 
-/// Such as "the values go 1, 4, 2, for 8 samples each, at any level".
-inline std::string describe(const Motif& motif) {
+/// Such as "the values go 1, 4, 2, for 8 samples each, at any level". With a `rate` in hertz, it
+/// speaks of seconds.
+inline std::string describe(const Motif& motif, std::optional<double> rate = std::nullopt) {
   using detail::concat;
   const Frame& frame = motif.frame;
   const auto [low, high] = std::minmax_element(motif.levels.begin(), motif.levels.end());
   std::string text =
       concat("the ", name_of(frame.view), frame.view == View::values ? " go " : " goes ");
   for (const double level : motif.levels) text += detail::level_text(level, *high - *low) + ", ";
-  text += concat("for ", frame.width, frame.width == 1 ? " sample each" : " samples each");
+  text += "for " + detail::span_text(frame.width, rate) + " each";
   constexpr const char* freedoms[] = {"", ", at any level", ", at any level and scale"};
   return text + freedoms[static_cast<int>(frame.invariance)];
 }
 
+/// One of a pattern forest's motifs, in its channel and its time.
+inline std::string describe_motif(const Model& model, std::size_t index) {
+  const SeriesParts* const series = model.series();
+  const std::size_t size = series == nullptr ? 0 : series->pool.motifs.size();
+  detail::require(index < size, "pattern ", index, " is out of range: the model has ", size);
+  const Motif& motif = series->pool.motifs[index];
+  const std::string channel = detail::in_channel(*series, motif.frame.channel);
+  return (channel.empty() ? "" : channel.substr(1) + ", ") +
+         describe(motif, series->rate_as_seen());
+}
+
 /// Such as "-5 for 8 samples, then up to 5 for 9; later, 0.2 for 12".
-inline std::string describe(const Pattern& pattern) {
+inline std::string describe(const Pattern& pattern, std::optional<double> rate = std::nullopt) {
   double low = detail::infinity;
   double high = -detail::infinity;
   for (const Pattern::Part& part : pattern.parts()) {
@@ -87,9 +131,8 @@ inline std::string describe(const Pattern& pattern) {
       const bool first = text.empty();
       if (s > 0) text += part[s].level > part[s - 1].level ? ", then up to " : ", then down to ";
       if (s == 0 && !first) text += "; later, ";
-      text +=
-          detail::concat(detail::level_text(part[s].level, high - low), " for ", part[s].length);
-      if (first) text += part[s].length == 1 ? " sample" : " samples";
+      text += detail::level_text(part[s].level, high - low) + " for " +
+              detail::span_text(part[s].length, rate, first);
     }
   }
   return text;
@@ -125,7 +168,7 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
       if (has_patterns(model)) mentioned.insert(feature);
       if (feature < pool.motif_tests.size()) {
         mentioned.insert(pool.motif_tests[feature].motif);
-      } else if (feature < pool.size()) {
+      } else if (feature < pool.first_case_test()) {
         const std::size_t channel = pool.interval_tests[feature - pool.motif_tests.size()].channel;
         if (channel >= series->n_channels) mixed.insert(channel);
       }
@@ -133,7 +176,8 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
   }
   std::string text = mentioned.empty() && mixed.empty() ? "" : "\n";
   const auto add = [&](std::size_t index, std::size_t channel, const auto& pattern) {
-    text += concat("pattern ", index, in_channel(*series, channel), ": ", describe(pattern), "\n");
+    text += concat("pattern ", index, in_channel(*series, channel), ": ",
+                   describe(pattern, series->rate_as_seen()), "\n");
   };
   for (const std::size_t i : mentioned) {
     has_patterns(model) ? add(i, series->patterns[i].channel, series->patterns[i].pattern)
@@ -146,6 +190,10 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
                      series->name_of(term.channel));
     }
     text += '\n';
+  }
+  if (const Member& last = model.parts().members.back(); last.linear) {
+    text += concat("\nThe trees are blended with a ridge regression on all ", pool.size(),
+                   " features, which has ", percent_text(last.weight), " of the weight.\n");
   }
   return text;
 }

@@ -73,9 +73,7 @@ inline std::string to_bytes(const Model& model) {
   file.fixed(format_version, 4);
   write_schema_sections(file, model.schema());
   write_member_sections(file, model);
-  if (parts.series) {
-    write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, *parts.series); });
-  }
+  if (parts.series) write_series_sections(file, *parts.series);
   write_uncertainty_section(file, parts);
   write_section(file, "prov", [&](ByteWriter& out) { write_provenance(out, parts.provenance); });
   if (const auto& wordings = parts.provenance.wordings; !wordings.empty()) {
@@ -91,11 +89,8 @@ inline Model from_bytes(std::string_view bytes) {
   ModelParts parts;
   parts.schema = std::make_shared<const Schema>(read_schema_sections(sections));
   read_member_sections(sections, parts);
-  if (sections.has("SERS")) {
-    sections.read("SERS", [&](ByteReader& in) {
-      parts.series = std::make_shared<const SeriesParts>(read_series(in));
-    });
-  }
+  if (sections.has("SERS"))
+    parts.series = std::make_shared<const SeriesParts>(read_series_sections(sections));
   read_uncertainty_section(sections, parts);
   if (sections.has("prov")) {
     sections.read("prov", [&](ByteReader& in) { parts.provenance = read_provenance(in); });

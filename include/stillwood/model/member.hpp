@@ -12,6 +12,7 @@
 
 #include "stillwood/core/limits.hpp"
 #include "stillwood/model/derived.hpp"
+#include "stillwood/model/linear_terms.hpp"
 #include "stillwood/model/schema.hpp"
 #include "stillwood/model/small_trees.hpp"
 #include "stillwood/model/soft_tree.hpp"
@@ -31,6 +32,8 @@ struct Member {
   Softness softness{};
   double weight = 1;                      ///< In the model's blend.
   std::vector<DerivedFeature> derived{};  ///< Only a sum has any.
+  /// If it is set, the member is a sum of these terms, and has no trees.
+  std::shared_ptr<const LinearTerms> linear{};
 
   bool is_sum() const { return aggregation == Aggregation::sum; }
 };
@@ -62,8 +65,9 @@ inline Shape shape_of_trees(const Member& member, const Shape& shape) {
 inline void validate(const Member& member, const Schema& schema) {
   const Shape shape = schema.shape();
   const bool classes = shape.task == Task::classification;
-  require_valid(!member.trees.empty() && member.trees.size() <= limits::trees,
-                "bad number of trees");
+  require_valid(
+      member.trees.empty() == (member.linear != nullptr) && member.trees.size() <= limits::trees,
+      "bad number of trees");
   for (const auto& tree : member.trees) {
     require_valid(tree && tree->shape() == shape_of_trees(member, shape),
                   "a tree does not match the features or classes");
@@ -79,6 +83,9 @@ inline void validate(const Member& member, const Schema& schema) {
   const std::size_t n_scores = classes && shape.width == 2 ? 1 : shape.width;
   require_valid(member.base.size() == (member.is_sum() ? n_scores : 0),
                 "the base scores do not match the outputs");
+  require_valid(!member.linear || (member.is_sum() && member.derived.empty()),
+                "linear terms must be a plain sum");
+  if (member.linear) validate(*member.linear, shape.n_features, n_scores);
   for (const double score : member.base) {
     require_valid(std::abs(score) <= limits::target, "a base score is out of range");
   }
@@ -110,7 +117,7 @@ class ReadyMember {
     }
     // Each sum takes a pass over the leaves of every tree that adds to it.
     constexpr std::size_t most_sums = 8;
-    if (!is_soft() && tree(0).shape().width <= most_sums)
+    if (n_trees() > 0 && !is_soft() && tree(0).shape().width <= most_sums)
       small_trees_ = SmallTrees::of(member.trees);
   }
 

@@ -67,6 +67,24 @@ inline std::vector<DerivedFeature> read_derived(ByteReader& in) {
   return all;
 }
 
+inline void write_linear(ByteWriter& out, const LinearTerms& terms) {
+  out.real(terms.bound);
+  out.reals(terms.units);
+  for (const std::vector<float>* values : {&terms.weights, &terms.gains}) {
+    out.count(values->size());
+    for (const float value : *values) out.single(value);
+  }
+}
+
+inline LinearTerms read_linear(ByteReader& in) {
+  LinearTerms terms{in.real(), in.reals(), {}, {}};
+  for (std::vector<float>* values : {&terms.weights, &terms.gains}) {
+    values->resize(in.length(4));
+    for (float& value : *values) value = in.single();
+  }
+  return terms;
+}
+
 inline void write_member_sections(ByteWriter& file, const Model& model) {
   const std::vector<Member>& members = model.parts().members;
   const Calibration& calibration = model.output().calibration;
@@ -96,6 +114,8 @@ inline void write_member_sections(ByteWriter& file, const Model& model) {
       write_trees(out, member);
     }
   });
+  if (const auto& linear = members.back().linear)
+    write_section(file, "LINE", [&](ByteWriter& out) { write_linear(out, *linear); });
 }
 
 /// The parts must have their schema.
@@ -126,6 +146,10 @@ inline void read_member_sections(Sections& sections, ModelParts& parts) {
       member.derived = read_derived(in);
       read_trees(in, *parts.schema, member);
     }
+  });
+  if (!sections.has("LINE") || parts.members.empty()) return;
+  sections.read("LINE", [&](ByteReader& in) {
+    parts.members.back().linear = std::make_shared<const LinearTerms>(read_linear(in));
   });
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -74,6 +75,7 @@ class Model {
       if (schema.features[f].categorical) state->categorical.push_back(f);
       if (schema.features[f].is_ordered()) state->ordered.push_back(f);
     }
+    if (state->parts.series) state->pool.emplace(state->parts.series->pool);
     state_ = std::move(state);
   }
 
@@ -84,6 +86,8 @@ class Model {
   const Provenance& provenance() const { return parts().provenance; }
   /// How a model of series makes its features; null in a model of tables.
   const SeriesParts* series() const { return parts().series.get(); }
+  /// Only for a model of series.
+  const detail::ReadyPool& pool() const { return *state_->pool; }
   Task task() const { return schema().task; }
   std::size_t n_features() const { return schema().features.size(); }
   /// The values in one prediction: a probability per class, or the outputs.
@@ -155,6 +159,7 @@ class Model {
   struct State {
     ModelParts parts;
     std::vector<detail::ReadyMember> members;
+    std::optional<detail::ReadyPool> pool;
     std::vector<std::size_t> first_trees;  // By member.
     std::vector<std::size_t> categorical;
     std::vector<std::size_t> ordered;
@@ -189,6 +194,14 @@ class Model {
         "the wordings do not match the tests");
   }
 
+  /// Whether it is a pattern forest: a mean of trees, and then linear terms.
+  static bool has_ridge(const ModelParts& parts) {
+    return parts.series && parts.series->kind == SeriesKind::pool && parts.members.size() == 2 &&
+           parts.members[0].aggregation == Aggregation::mean && !parts.members[0].linear &&
+           parts.members[1].linear &&
+           (parts.schema->task == Task::classification || parts.output.link == Link::identity);
+  }
+
   static void validate(const ModelParts& parts) {
     using detail::require_valid;
     require_valid(parts.schema != nullptr, "it has no schema");
@@ -200,6 +213,7 @@ class Model {
       detail::validate(member, schema);
       require_valid(&member == &parts.members.back() || !member.softness.is_soft(),
                     "only the last member can be soft");
+      require_valid(!member.linear || has_ridge(parts), "only a pattern forest has linear terms");
     }
     detail::validate(parts.output, schema);
     validate_wordings(parts);
@@ -212,8 +226,9 @@ class Model {
     require_valid(!is_average(parts) || classes || parts.output.calibration.is_neutral(),
                   "a regression forest cannot be calibrated");
     if (!parts.series) return;
-    require_valid(is_average(parts) || parts.series->kind == SeriesKind::windows,
-                  "a model of patterns must be an average of trees");
+    require_valid(
+        is_average(parts) || has_ridge(parts) || parts.series->kind == SeriesKind::windows,
+        "a model of patterns must be an average of trees");
     require_valid(classes || parts.series->kind == SeriesKind::pool,
                   "only a pattern forest is a regression model of series");
     if (parts.series->kind != SeriesKind::patterns) return;

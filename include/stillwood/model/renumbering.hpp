@@ -10,6 +10,23 @@
 
 namespace stillwood::detail {
 
+/// A copy of a tree, in which `change(rule)` has been done to each test.
+template <class Change>
+std::shared_ptr<const Tree> with_rules(const Tree& tree, const Shape& shape, Change change) {
+  TreeBuilder builder(shape);
+  walk(tree, [&](NodeRef node) {
+    if (is_leaf(node)) {
+      builder.add_leaf(tree, leaf_index(node));
+      return true;
+    }
+    Rule rule = rule_of(tree, tree.tests()[test_index(node)]);
+    change(rule);
+    builder.add_test(rule);
+    return true;
+  });
+  return std::make_shared<const Tree>(builder.finish());
+}
+
 /// For trees whose tests are all numeric.
 class FeatureRenumbering {
  public:
@@ -32,18 +49,7 @@ class FeatureRenumbering {
   const std::vector<std::size_t>& kept() const { return kept_; }
 
   std::shared_ptr<const Tree> apply(const Tree& tree, const Shape& shape) const {
-    TreeBuilder builder(shape);
-    walk(tree, [&](NodeRef node) {
-      if (is_leaf(node)) {
-        builder.add_leaf(tree, leaf_index(node));
-        return true;
-      }
-      Rule rule = rule_of(tree, tree.tests()[test_index(node)]);
-      rule.feature = numbers_[rule.feature];
-      builder.add_test(rule);
-      return true;
-    });
-    return std::make_shared<const Tree>(builder.finish());
+    return with_rules(tree, shape, [&](Rule& rule) { rule.feature = numbers_[rule.feature]; });
   }
 
  private:

@@ -1,11 +1,12 @@
-// The model file's section for series, SERS. See docs/series-reference.md.
+// The model file's sections for series. See docs/series-reference.md.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
 
-#include "stillwood/model/bytes.hpp"
+#include "stillwood/model/schema_format.hpp"
 #include "stillwood/model/series_parts.hpp"
 
 namespace stillwood::detail {
@@ -119,7 +120,6 @@ inline void write_series(ByteWriter& out, const SeriesParts& series) {
   write_pool(out, series.pool);
 }
 
-/// The Model that takes these parts checks how they fit together.
 inline SeriesParts read_series(ByteReader& in) {
   SeriesParts series;
   series.kind = in.choice(SeriesKind::pool);
@@ -131,6 +131,68 @@ inline SeriesParts read_series(ByteReader& in) {
   for (std::size_t left = in.length(); left > 0; --left)
     series.patterns.push_back(read_pattern(in));
   series.pool = read_pool(in);
+  return series;
+}
+
+inline void write_case_values(ByteWriter& out, const SeriesParts& series) {
+  write_schema(out, series.case_schema);
+  write_meanings(out, series.case_schema);
+  out.texts(series.case_schema.column_labels);
+  out.count(series.pool.case_tests.size());
+  for (const CaseTest& test : series.pool.case_tests) {
+    out.count(test.column);
+    out.count(test.code ? *test.code + 1 : 0);
+  }
+}
+
+inline void read_case_values(ByteReader& in, SeriesParts& series) {
+  series.case_schema = read_schema(in);
+  read_meanings(in, series.case_schema);
+  series.case_schema.column_labels = in.texts();
+  series.pool.case_tests.resize(in.length(2));
+  for (CaseTest& test : series.pool.case_tests) {
+    test.column = in.count(limits::features);
+    if (const std::size_t code = in.count(limits::categories)) test.code = code - 1;
+  }
+}
+
+inline void write_series_sections(ByteWriter& file, const SeriesParts& series) {
+  write_section(file, "SERS", [&](ByteWriter& out) { write_series(out, series); });
+  const std::vector<Motif>& motifs = series.pool.motifs;
+  if (std::any_of(motifs.begin(), motifs.end(),
+                  [](const Motif& m) { return m.frame.stride > 1; })) {
+    write_section(file, "STRD", [&](ByteWriter& out) {
+      for (const Motif& motif : motifs) out.count(motif.frame.stride);
+    });
+  }
+  if (series.n_case_values() > 0)
+    write_section(file, "CASE", [&](ByteWriter& out) { write_case_values(out, series); });
+  if (!series.usual_length && !series.sample_rate) return;
+  write_section(file, "time", [&](ByteWriter& out) {
+    out.count(series.usual_length.value_or(0));
+    out.count(series.one_length ? 1 : 0);
+    out.real(series.sample_rate.value_or(0));
+  });
+}
+
+/// The Model that takes these parts checks how they fit together.
+inline SeriesParts read_series_sections(Sections& sections) {
+  SeriesParts series;
+  sections.read("SERS", [&](ByteReader& in) { series = read_series(in); });
+  if (sections.has("STRD")) {
+    sections.read("STRD", [&](ByteReader& in) {
+      for (Motif& motif : series.pool.motifs) motif.frame.stride = in.count(limits::samples);
+    });
+  }
+  if (sections.has("CASE"))
+    sections.read("CASE", [&](ByteReader& in) { read_case_values(in, series); });
+  if (sections.has("time")) {
+    sections.read("time", [&](ByteReader& in) {
+      if (const std::size_t length = in.count(limits::samples)) series.usual_length = length;
+      series.one_length = in.count(1) == 1;
+      if (const double rate = in.real(); rate != 0) series.sample_rate = rate;
+    });
+  }
   return series;
 }
 

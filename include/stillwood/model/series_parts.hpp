@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,27 @@ struct SeriesParts {
   std::size_t min_length = 1;
   std::vector<PatternTest> patterns;
   TestPool pool;
+  /// The columns of the values that belong to a whole case. Only its features, if any, count.
+  Schema case_schema{Task::regression, {}, {}, {}};
+  /// The median length of the training series, before resampling, and whether all had it.
+  std::optional<std::size_t> usual_length;
+  bool one_length = false;
+  std::optional<double> sample_rate;  ///< In hertz, before resampling.
+
+  std::size_t n_case_values() const { return case_schema.features.size(); }
+
+  /// The seconds that each training series lasts, if they are known and equal.
+  std::optional<double> duration() const {
+    if (!sample_rate || !usual_length || !one_length) return std::nullopt;
+    return detail::real(*usual_length) / *sample_rate;
+  }
+
+  /// The rate of the samples that the features are derived from.
+  std::optional<double> rate_as_seen() const {
+    if (!resampling.points) return sample_rate;
+    const std::optional<double> seconds = duration();
+    return seconds ? std::optional(detail::real(*resampling.points) / *seconds) : std::nullopt;
+  }
 
   /// The channel's name, or "channel 2" for the third if channels have no names.
   std::string name_of(std::size_t channel) const {
@@ -51,6 +73,29 @@ struct SeriesParts {
 };
 
 namespace detail {
+
+inline bool is_sample_rate(double rate) { return rate >= 1e-100 && rate <= 1e100; }
+
+/// Checks the values that come with some series, which errors call `name`.
+inline void check_case_values(const SeriesParts& parts, const Table& values, std::size_t n_series,
+                              const char* name = "X") {
+  if (values.columns() != parts.n_case_values()) {
+    fail(name, " has ", values.columns(), " case values for each series, but the model takes ",
+         parts.n_case_values());
+  }
+  if (values.columns() == 0) return;
+  require(values.rows() == n_series, name, " has ", values.rows(), " rows of case values for ",
+          n_series, " series");
+  require(values.data() != nullptr || n_series == 0, "case_values is a null pointer");
+  for (std::size_t i = 0; i < n_series * values.columns(); ++i) {
+    const std::size_t row = i / values.columns();
+    const std::size_t column = i % values.columns();
+    const double value = values(row, column);
+    check_value(parts.case_schema, row, column, value, "case_values");
+    require(!(std::abs(value) > limits::sample), "case_values holds ", value, " at row ", row,
+            ", column ", column, "; use numbers of at most 1e100 in magnitude");
+  }
+}
 
 inline void validate(const Stretch& stretch) {
   require_valid(stretch.begin >= 0 && stretch.begin < stretch.end && stretch.end <= 1,
@@ -62,7 +107,8 @@ inline void validate(const Motif& motif, std::size_t n_channels) {
   require_valid(frame.channel < n_channels && frame.n_points >= 1 &&
                     frame.n_points <= limits::motif_points &&
                     frame.n_points == motif.levels.size() && frame.width >= 1 &&
-                    frame.width <= limits::samples && frame.unit >= 1e-110 && frame.unit <= 1e110,
+                    frame.width <= limits::samples && frame.stride >= 1 &&
+                    frame.width % frame.stride == 0 && frame.unit >= 1e-110 && frame.unit <= 1e110,
                 "a motif's frame is out of range");
   for (const double level : motif.levels) {
     require_valid(std::abs(level - frame.centre) * frame.unit <= 1e6,
@@ -120,6 +166,18 @@ inline void validate(const SeriesParts& series, const Schema& schema) {
   require_valid(series.pool.size() == (series.kind == SeriesKind::pool ? n_features : 0),
                 "the pool does not match the features");
   validate(series.pool, series.n_channels);
+  if (series.n_case_values() > 0) {
+    require_valid(series.kind == SeriesKind::pool, "only a pattern forest takes case values");
+    validate(series.case_schema);
+  }
+  for (const CaseTest& test : series.pool.case_tests) {
+    require_valid(
+        test.column < series.n_case_values() && test.code.value_or(0) < limits::categories,
+        "a case value's column or category is out of range");
+  }
+  require_valid(is_sample_rate(series.sample_rate.value_or(1)) &&
+                    series.usual_length.value_or(1) - 1 < limits::samples,
+                "the sample rate or the usual length is out of range");
   for (const Feature& feature : schema.features) {
     require_valid(!feature.categorical, "a model of series has a categorical feature");
   }

@@ -78,7 +78,7 @@ inline const std::vector<Descriptor<EnsembleOptions>>& descriptors() {
           .by_default(forests | soft | blended, "100")
           .by_default(adaboost, "50")
           .by_default(boosted, "auto")
-          .by_default(pooled, "300"),
+          .by_default(pooled, "150"),
       choice<&Group::bootstrap>("bootstrap", forests).by_default(bagged | boosted, "true"),
       choice<&Group::replace>("replace", bagged)
           .by_default(boosted, "false")

@@ -21,6 +21,7 @@ struct SeriesOptions {
   std::size_t max_segments = 16;
   std::size_t n_patterns = 2048;
   std::size_t n_intervals = 5120;
+  bool ridge = true;  ///< Whether a pattern forest has its linear member.
 };
 
 namespace detail {
@@ -77,6 +78,7 @@ inline const std::vector<Descriptor<SeriesOptions>>& descriptors() {
           .only_with("n_segments='auto'", [](const Group& o) { return o.n_segments.is_auto(); }),
       option<&Group::n_patterns>("n_patterns", pooled, pattern_count_range),
       option<&Group::n_intervals>("n_intervals", pooled, interval_count_range),
+      choice<&Group::ridge>("ridge", pooled),
   };
   return table;
 }

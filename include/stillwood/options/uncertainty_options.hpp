@@ -17,7 +17,7 @@ template <>
 inline const std::vector<Descriptor<UncertaintyOptions>>& descriptors() {
   using namespace learners;
   static const std::vector<Descriptor<UncertaintyOptions>> table = {
-      choice<&UncertaintyOptions::uncertainty>("uncertainty", softenable | boosted),
+      choice<&UncertaintyOptions::uncertainty>("uncertainty", softenable | boosted | pooled),
   };
   return table;
 }

@@ -71,7 +71,12 @@ class Predictor {
     std::fill_n(out, block.size() * width, 0.0);
     for (const ReadyMember& member : model.members()) {
       double* const sums = room(sums_, block.size() * member.width());
-      sum_trees(member, sums, monitor);
+      if (const auto& linear = member.parts().linear) {
+        for (std::size_t i = 0; i < block.size(); ++i)
+          linear->evaluate(model.schema().features, block.row(i), sums + i * member.width());
+      } else {
+        sum_trees(member, sums, monitor);
+      }
       for (std::size_t i = 0; i < block.size(); ++i)
         blend(model.output(), member, sums + i * member.width(), {out + i * width, width});
     }

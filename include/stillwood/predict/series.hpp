@@ -17,20 +17,22 @@ namespace detail {
 
 /// Loads each series and calls `task(predictor, signal, index, monitor)` on it.
 template <class Task>
-void for_each_series(const Model& model, SeriesList x, const Execution& execution, Task task) {
+void for_each_series(const Model& model, SeriesList x, const Table& case_values,
+                     const Execution& execution, Task task) {
   const SeriesParts& parts = series_parts(model);
+  check_case_values(parts, case_values, x.size());
   Monitor monitor(execution.progress);
   monitor.expect(x.size());
   if (x.size() == 1 && !execution.progress) {
     // Nothing is allocated once this has grown. A callback could come back while it is in use.
     thread_local SeriesPredictor kept;
-    return task(kept, kept.load(parts, x[0], {"X", 0}), std::size_t{0}, monitor);
+    return task(kept, kept.load(parts, x[0], {"X", 0}, case_values, 0), std::size_t{0}, monitor);
   }
   const Crew crew{thread_count(execution.n_jobs), monitor};
   std::vector<SeriesPredictor> predictors(crew.threads);
   crew.for_each(x.size(), [&](std::size_t i, std::size_t worker) {
     SeriesPredictor& predictor = predictors[worker];
-    task(predictor, predictor.load(parts, x[i], {"X", i}), i, monitor);
+    task(predictor, predictor.load(parts, x[i], {"X", i}, case_values, i), i, monitor);
     monitor.advance();
   });
   monitor.finish();
@@ -40,14 +42,20 @@ void for_each_series(const Model& model, SeriesList x, const Execution& executio
 
 /// Writes `model.width()` values per series: class probabilities, or a regression's outputs. A
 /// single series starts no thread; without a progress callback it allocates only until the calling
-/// thread's scratch space has grown.
-inline void predict_series(const Model& model, SeriesList x, Span<double> out,
-                           const Execution& execution = {}) {
+/// thread's scratch space has grown. `case_values` has a row for each series, and the columns that
+/// the model was fitted with, if any.
+inline void predict_series(const Model& model, SeriesList x, const Table& case_values,
+                           Span<double> out, const Execution& execution = {}) {
   detail::check_room(out.size(), x.size(), model.width());
-  detail::for_each_series(model, x, execution,
+  detail::for_each_series(model, x, case_values, execution,
                           [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
                             predictor.predict(model, signal, &out[i * model.width()], monitor);
                           });
+}
+
+inline void predict_series(const Model& model, SeriesList x, Span<double> out,
+                           const Execution& execution = {}) {
+  predict_series(model, x, Table(), out, execution);
 }
 
 inline std::vector<double> predict_series(const Model& model, SeriesList x) {
@@ -57,16 +65,22 @@ inline std::vector<double> predict_series(const Model& model, SeriesList x) {
 }
 
 /// Writes the index of each series' most probable class.
-inline void predict_series_classes(const Model& model, SeriesList x, Span<std::int32_t> out,
-                                   const Execution& execution = {}) {
+inline void predict_series_classes(const Model& model, SeriesList x, const Table& case_values,
+                                   Span<std::int32_t> out, const Execution& execution = {}) {
   detail::require(model.task() == Task::classification, "a regression model has no classes");
   detail::check_room(out.size(), x.size(), 1);
   detail::for_each_series(
-      model, x, execution, [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
+      model, x, case_values, execution,
+      [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
         double* const probabilities = detail::room(predictor.values, model.width());
         predictor.predict(model, signal, probabilities, monitor);
         out[i] = static_cast<std::int32_t>(detail::argmax({probabilities, model.width()}));
       });
+}
+
+inline void predict_series_classes(const Model& model, SeriesList x, Span<std::int32_t> out,
+                                   const Execution& execution = {}) {
+  predict_series_classes(model, x, Table(), out, execution);
 }
 
 inline std::vector<std::int32_t> predict_series_classes(const Model& model, SeriesList x) {
@@ -75,15 +89,21 @@ inline std::vector<std::int32_t> predict_series_classes(const Model& model, Seri
   return out;
 }
 
-/// Writes the `model.n_features()` values that a pattern forest's trees test, for each series.
-inline void feature_values(const Model& model, SeriesList x, Span<double> out,
-                           const Execution& execution = {}) {
+/// Writes the `model.n_features()` values that a pattern forest derives, for each series.
+inline void feature_values(const Model& model, SeriesList x, const Table& case_values,
+                           Span<double> out, const Execution& execution = {}) {
   const TestPool& pool = detail::series_parts(model, SeriesKind::pool, "feature_values").pool;
   detail::check_room(out.size(), x.size(), pool.size());
-  detail::for_each_series(
-      model, x, execution, [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
-        predictor.evaluator.evaluate(pool, signal, &out[i * pool.size()], 1, monitor);
-      });
+  detail::for_each_series(model, x, case_values, execution,
+                          [&](auto& predictor, const auto& signal, std::size_t i, auto& monitor) {
+                            predictor.evaluator.evaluate(model.pool(), signal,
+                                                         &out[i * pool.size()], monitor);
+                          });
+}
+
+inline void feature_values(const Model& model, SeriesList x, Span<double> out,
+                           const Execution& execution = {}) {
+  feature_values(model, x, Table(), out, execution);
 }
 
 /// One test on a series' way down a pattern tree.

@@ -43,6 +43,13 @@ class SeriesPredictor {
     return signal_;
   }
 
+  /// The same, with one row of case values that check_case_values has passed.
+  const Signal& load(const SeriesParts& parts, const Table& series, const SeriesName& name,
+                     const Table& case_values, std::size_t row) {
+    signal_.load_case_values(case_values, row);
+    return load(parts, series, name);
+  }
+
   /// Writes width() values.
   void predict(const Model& model, const Signal& signal, double* out, Monitor& monitor) {
     const std::size_t width = model.width();
@@ -53,7 +60,7 @@ class SeriesPredictor {
     }
     if (model.series()->kind == SeriesKind::pool) {
       double* const features = room(features_, model.n_features());
-      evaluator.evaluate(model.series()->pool, signal, features, 1, monitor);
+      evaluator.evaluate(model.pool(), signal, features, monitor);
       trees_.block.load(model, Table(features, 1, model.n_features()), 0, 1);
       return trees_.predict_block(model, out, monitor);
     }
@@ -73,6 +80,27 @@ class SeriesPredictor {
             }};
   }
 
+  /// A pattern forest, which takes each window for a series. It borrows all three.
+  WindowClassifier window_classifier(const Model& model, std::size_t window,
+                                     const Table& case_values) {
+    constexpr std::size_t block_size = 64;
+    signal_.load_case_values(case_values, 0);
+    return {window, model.width(), block_size,
+            [this, &model](const Table& windows, Span<const std::size_t> rows, double* out,
+                           Monitor& monitor) {
+              const SeriesParts& parts = *model.series();
+              const std::size_t length = windows.columns() / parts.n_channels;
+              for (std::size_t i = 0; i < rows.size(); ++i) {
+                const auto* const first =
+                    static_cast<const double*>(windows.slice(rows[i], 1).data());
+                signal_.load({first, parts.n_channels, length, 1, windows.row_stride()},
+                             parts.n_channels, parts.resampling, {}, length);
+                predict(model, signal_, out + i * model.width(), monitor);
+                monitor.poll();
+              }
+            }};
+  }
+
   /// The leaf of a pattern tree that a series reaches. Only the patterns on its path are matched,
   /// and `visit(test, distance)` follows each while its positions are in matcher().
   template <class Visit>
@@ -87,6 +115,8 @@ class SeriesPredictor {
     return route(model.tree(0), {}, match, [&](const Test& test, bool) { visit(test, distance); });
   }
 
+  /// Of the series that a pattern forest has just predicted.
+  double feature(std::size_t index) const { return features_[index]; }
   const Matcher& matcher() const { return matcher_; }
 
   PoolEvaluator evaluator;

@@ -36,9 +36,13 @@ struct Frame {
   /// Windows are compared as floats: less `centre`, if their level counts, and times `unit`.
   double centre = 0;
   double unit = 1;
+  /// From the start of one window to that of the next. It divides the width.
+  std::size_t stride = 1;
 
   std::size_t span() const { return n_points * width; }
-  auto key() const { return std::tie(view, channel, width, n_points, invariance, centre, unit); }
+  auto key() const {
+    return std::tie(view, channel, width, stride, n_points, invariance, centre, unit);
+  }
 };
 
 /// A stretch of a series, in shares of its length.
@@ -56,13 +60,33 @@ struct Motif {
 
 namespace detail {
 
+/// Up to bank_size motifs of one frame, rounded and laid out as the scan reads them.
+class MotifBank {
+ public:
+  explicit MotifBank(Span<const Motif> motifs)
+      : frame_(motifs[0].frame), size_(motifs.size()), values_((frame_.n_points + 1) * bank_size) {
+    for (std::size_t m = 0; m < size_; ++m) {
+      values_[m] = static_cast<float>(motifs[m].radius * frame_.unit * frame_.unit);
+      for (std::size_t j = 0; j < frame_.n_points; ++j) {
+        values_[(j + 1) * bank_size + m] =
+            static_cast<float>((motifs[m].levels[j] - frame_.centre) * frame_.unit);
+      }
+    }
+  }
+
+  const Frame& frame() const { return frame_; }
+  std::size_t size() const { return size_; }
+  const float* values() const { return values_.data(); }
+
+ private:
+  Frame frame_;
+  std::size_t size_;
+  std::vector<float> values_;
+};
+
 /// One view of one channel, ready for frames. One per thread.
 class MotifScanner {
  public:
-  struct Result : Scan {
-    std::size_t start = 0;  ///< Of the first nearest window.
-  };
-
   /// The view must stay as it is until the next call.
   void load(Span<const double> view) {
     view_ = view;
@@ -81,34 +105,38 @@ class MotifScanner {
   /// Returns the number of windows.
   std::size_t set_frame(const Frame& frame) {
     const bool squeezed = frame.span() > view_.size();
+    const bool has_means = frame.width == width_ && frame.stride == stride_;
     span_ = std::min(frame.span(), view_.size());
-    shape_ = {frame.n_points,   squeezed ? 1 : frame.width,
+    stride_ = frame.stride;
+    n_windows_ = (view_.size() - span_) / stride_ + 1;
+    shape_ = {frame.n_points,   squeezed ? 1 : frame.width / stride_,
               frame.invariance, shape_.floor,
               frame.centre,     frame.unit};
-    double* const points = room(points_, view_.size() + limits::motif_points + overrun);
+    double* points = room(points_, view_.size() + limits::motif_points + overrun);
     if (squeezed) {
       average_segments(view_, {points, frame.n_points});
     } else if (frame.width == 1) {
       std::copy(view_.begin(), view_.end(), points);
-    } else if (frame.width != width_) {
-      for (std::size_t t = 0; t + frame.width <= view_.size(); ++t)
-        points[t] = means_(t, frame.width);
+    } else if (!has_means) {
+      for (std::size_t t = 0; t + frame.width <= view_.size(); t += stride_)
+        *points++ = means_(t, frame.width);
     }
     width_ = squeezed ? 0 : frame.width;
-    return n_windows();
+    return n_windows_;
   }
 
   /// The values of the view that a window covers.
   std::size_t span() const { return span_; }
-  std::size_t n_windows() const { return view_.size() - span_ + 1; }
+  std::size_t n_windows() const { return n_windows_; }
 
-  Stretch stretch_of(std::size_t start) const {
+  Stretch stretch_of(std::size_t number) const {
+    const std::size_t start = number * stride_;
     return {real(start) / real(view_.size()), real(start + span_) / real(view_.size())};
   }
 
-  std::vector<double> window(std::size_t start) const {
+  std::vector<double> window(std::size_t number) const {
     std::vector<double> levels(shape_.n_points);
-    make_window(shape_, &points_[start], levels.data());
+    make_window(shape_, &points_[number], levels.data());
     return levels;
   }
 
@@ -117,47 +145,26 @@ class MotifScanner {
     return std::min(distance, std::numeric_limits<float>::max()) / shape_.unit / shape_.unit;
   }
 
-  /// Scans motifs of the frame, and calls `take(motif, first, distances)` on each chunk of squared
-  /// distances after it has been added to the motif's result.
-  template <class Take>
-  void scan(Span<const Motif> motifs, Result* results, Monitor& monitor, Take take) {
+  /// Scans a bank of the frame. If `distances` is given, it receives a row of bank_size squared
+  /// distances for each of some thousands of windows at most, which are evenly spread.
+  BankScan scan(const MotifBank& bank, Monitor& monitor, std::vector<float>* distances = nullptr) {
     const auto make = STILLWOOD_KERNEL(make_windows);
     const auto compare = STILLWOOD_KERNEL(scan_windows);
-    float* const windows = aligned_room((limits::motif_points + 1) * window_stride);
-    float* const distances = windows + limits::motif_points * window_stride;
-    std::fill_n(results, motifs.size(), Result());
-    for (std::size_t first = 0; first < n_windows(); first += window_chunk) {
-      const std::size_t size = std::min(window_chunk, n_windows() - first);
+    float* const windows = aligned_room((limits::motif_points + bank_size) * window_stride);
+    float* const rows = distances ? windows + limits::motif_points * window_stride : nullptr;
+    const std::size_t thinning = 1 + n_windows_ / 4096;
+    BankScan found;
+    for (std::size_t first = 0; first < n_windows_; first += window_chunk) {
+      const std::size_t size = std::min(window_chunk, n_windows_ - first);
       make(shape_, &points_[first], size, windows);
-      for (std::size_t m = 0; m < motifs.size(); ++m) {
-        float levels[limits::motif_points];
-        for (std::size_t j = 0; j < shape_.n_points; ++j) {
-          levels[j] = static_cast<float>((motifs[m].levels[j] - shape_.centre) * shape_.unit);
-        }
-        const auto radius = static_cast<float>(motifs[m].radius * shape_.unit * shape_.unit);
-        compare(windows, size, levels, shape_.n_points, radius, distances, results[m]);
-        take(m, first, Span<const float>(distances, size));
+      compare(windows, first, size, bank.values(), shape_.n_points, rows, found);
+      for (std::size_t i = 0; distances != nullptr && i < size; ++i) {
+        if ((first + i) % thinning != 0) continue;
+        distances->insert(distances->end(), rows + i * bank_size, rows + (i + 1) * bank_size);
       }
-      unpolled_ += motifs.size();
-      if (unpolled_ < 4096) continue;
-      unpolled_ = 0;
-      monitor.poll();
+      if (++n_chunks_ % 256 == 0) monitor.poll();
     }
-  }
-
-  /// The same, finding the start of the nearest window for each motif that `is_placed`.
-  template <class IsPlaced>
-  void scan_and_place(Span<const Motif> motifs, Result* results, Monitor& monitor,
-                      IsPlaced is_placed) {
-    float* const least = room(least_, motifs.size());
-    std::fill_n(least, motifs.size(), Scan().least);
-    scan(motifs, results, monitor,
-         [&](std::size_t m, std::size_t first, Span<const float> distances) {
-           if (!is_placed(m) || !(results[m].least < least[m])) return;
-           least[m] = results[m].least;
-           const float* const found = std::find(distances.begin(), distances.end(), least[m]);
-           results[m].start = first + static_cast<std::size_t>(found - distances.begin());
-         });
+    return found;
   }
 
  private:
@@ -172,11 +179,12 @@ class MotifScanner {
   StretchMeans means_;
   WindowShape shape_;
   std::size_t span_ = 0;
+  std::size_t n_windows_ = 0;
   std::size_t width_ = 0;  // That of the means in points_.
+  std::size_t stride_ = 1;
   std::vector<double> points_;
   std::vector<float> windows_;
-  std::vector<float> least_;
-  std::size_t unpolled_ = 0;
+  std::size_t n_chunks_ = 0;
 };
 
 }  // namespace detail

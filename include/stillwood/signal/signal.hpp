@@ -140,6 +140,7 @@ class Signal {
     const std::size_t given = std::max(unpadded_length(series, name),
                                        resampling.points ? 1 : std::min(needed, series.columns()));
     n_channels_ = n_channels;
+    given_length_ = given;
     length_ = resampling.points.value_or(given);
     room(values_, n_channels * length_);
     thread_local std::vector<double> raw;
@@ -153,7 +154,16 @@ class Signal {
     }
   }
 
+  /// Takes the values that belong to the whole case, from a table that has been checked.
+  void load_case_values(const Table& table, std::size_t row) {
+    case_values_.resize(table.columns());
+    for (std::size_t j = 0; j < table.columns(); ++j) case_values_[j] = table(row, j);
+  }
+
+  Span<const double> case_values() const { return case_values_; }
   std::size_t n_channels() const { return n_channels_; }
+  /// Without padding, and before resampling.
+  std::size_t given_length() const { return given_length_; }
   std::size_t length() const { return length_; }
   Span<const double> channel(std::size_t c) const { return {&values_[c * length_], length_}; }
   bool is_complete() const {
@@ -201,7 +211,9 @@ class Signal {
   }
 
   std::vector<double> values_;
+  std::vector<double> case_values_;
   std::size_t n_channels_ = 0;
+  std::size_t given_length_ = 0;
   std::size_t length_ = 0;
 };
 

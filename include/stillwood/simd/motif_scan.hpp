@@ -1,11 +1,11 @@
-// The inner loops of the pattern forest, with one position of a series in each lane: the windows
-// that short patterns are compared with, and one pattern's distance to each of them. Across lanes
-// there are only minima and counts, which no order can change.
+// The inner loops of the pattern forest: the windows that short patterns are compared with, one
+// position in each lane, and the distances of a bank of patterns to each, one pattern in each lane.
 //
 // A window is centred and scaled in doubles, and only then rounded to floats, which doubles the
 // lanes. So the rounding is relative to the window's own shape, not to the series' offset or units.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +13,10 @@
 
 #include "stillwood/core/math.hpp"
 #include "stillwood/simd/part_costs.hpp"
+
+#ifdef STILLWOOD_X86
+#include <immintrin.h>
+#endif
 
 namespace stillwood {
 
@@ -48,10 +52,16 @@ inline void make_window(const WindowShape& shape, const double* x, double* windo
   for (std::size_t j = 0; j < shape.n_points; ++j) window[j] *= scale;
 }
 
-/// One pattern's squared distances so far.
-struct Scan {
-  float least = std::numeric_limits<float>::infinity();
-  std::int32_t n_matches = 0;
+/// The patterns that are scanned at once.
+inline constexpr std::size_t bank_size = 16;
+
+/// What the scan of a bank has found so far, for each of its patterns.
+struct BankScan {
+  BankScan() { std::fill_n(least, bank_size, std::numeric_limits<float>::infinity()); }
+
+  float least[bank_size];                ///< The squared distance of the nearest window.
+  std::int32_t nearest[bank_size] = {};  ///< The number of the first window that is so near.
+  std::int32_t n_matches[bank_size] = {};
 };
 
 }  // namespace detail

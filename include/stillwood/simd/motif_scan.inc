@@ -4,8 +4,9 @@ using Floats = VectorOf<float, 2 * register_width>::Type;
 using Counts = VectorOf<std::int32_t, 2 * register_width>::Type;
 inline constexpr std::size_t n_floats = 2 * register_width;
 
-STILLWOOD_INLINE Floats load_floats(const float* from) {
-  Floats values;
+template <class Vector, class T>
+STILLWOOD_INLINE Vector load_lanes(const T* from) {
+  Vector values;
   std::memcpy(&values, from, sizeof values);
   return values;
 }
@@ -20,11 +21,25 @@ STILLWOOD_INLINE void store_floats(const Pack<N>& pack, float* to) {
   }
 }
 
+/// The compilers leave square roots scalar, for the sake of errno.
+template <std::size_t N>
+STILLWOOD_INLINE Pack<N> square_roots(const Pack<N>& pack) {
+  double values[N];
+  pack.store(values);
+#if STILLWOOD_WIDTH >= 4
+  for (std::size_t i = 0; i < N; i += 4)
+    _mm256_storeu_pd(values + i, _mm256_sqrt_pd(_mm256_loadu_pd(values + i)));
+#else
+  for (double& value : values) value = __builtin_sqrt(value);
+#endif
+  return Pack<N>::load(values);
+}
+
 /// Writes the windows that start at x[0] .. x[size - 1] as windows[point * window_stride + start].
 /// Those past the last are made infinitely far from any pattern.
 inline void make_windows(const WindowShape& shape, const double* x, std::size_t size,
                          float* windows) {
-  using Run = Pack<8>;
+  using Run = Pack<register_width == 2 ? 8 : 16>;  // Several sums are under way at once.
   const std::size_t n_points = shape.n_points;
   const std::size_t step = shape.step;
   const bool centred = shape.invariance != Invariance::none;
@@ -42,46 +57,52 @@ inline void make_windows(const WindowShape& shape, const double* x, std::size_t 
         const Run deviation = Run::load(points + j * step) - first - mean;
         squares = squares + deviation * deviation;
       }
-      double roots[Run::size];
-      squares.store(roots);
-      for (double& root : roots) root = __builtin_sqrt(root);
-      scale = scale / Run::load(roots);
+      scale = scale / square_roots(squares);
     }
     for (std::size_t j = 0; j < n_points; ++j) {
       store_floats((Run::load(points + j * step) - first - mean) * scale,
                    windows + j * window_stride + at);
     }
   }
-  store_floats(Pack<2 * n_floats>::all(infinity), windows + size);
+  store_floats(Run::all(infinity), windows + size);
 }
 
-/// Writes a pattern's squared distance to each window, and adds them to its scan.
-inline void scan_windows(const float* windows, std::size_t size, const float* levels,
-                         std::size_t n_points, float radius, float* distances, Scan& scan) {
-  Floats least = scan.least - Floats{};
-  Counts matches = {};
-  for (std::size_t at = 0; at < size; at += 2 * n_floats) {
-    Floats sums[2] = {};
-    for (std::size_t j = 0; j < n_points; ++j) {
-      const float* const points = windows + j * window_stride + at;
-      const Floats low = load_floats(points) - levels[j];
-      const Floats high = load_floats(points + n_floats) - levels[j];
-      sums[0] += unfused(low * low);
-      sums[1] += unfused(high * high);
+/// Adds windows `first` .. `first + size - 1` to a bank's scan. `bank` has a row of bank_size
+/// radii, and then one of levels for each point. Unless it is null, `distances` gets a row for each
+/// window.
+inline void scan_windows(const float* windows, std::size_t first, std::size_t size,
+                         const float* bank, std::size_t n_points, float* distances,
+                         BankScan& scan) {
+  constexpr std::size_t run = 8;  // No more than make_windows puts past the last.
+  for (std::size_t lane = 0; lane < bank_size; lane += n_floats) {
+    const auto radii = load_lanes<Floats>(bank + lane);
+    auto least = load_lanes<Floats>(scan.least + lane);
+    auto nearest = load_lanes<Counts>(scan.nearest + lane);
+    auto matches = load_lanes<Counts>(scan.n_matches + lane);
+    Counts number = Counts{} + static_cast<std::int32_t>(first);
+    for (std::size_t at = 0; at < size; at += run) {
+      Floats sums[run] = {};
+      for (std::size_t j = 0; j < n_points; ++j) {
+        const auto levels = load_lanes<Floats>(bank + (j + 1) * bank_size + lane);
+#pragma GCC unroll 8
+        for (std::size_t w = 0; w < run; ++w) {
+          const Floats gaps = levels - windows[j * window_stride + at + w];
+          sums[w] += unfused(gaps * gaps);
+        }
+      }
+#pragma GCC unroll 8
+      for (std::size_t w = 0; w < run; ++w) {
+        const Floats sum = sums[w];
+        if (distances != nullptr)
+          std::memcpy(distances + (at + w) * bank_size + lane, &sum, sizeof sum);
+        nearest = sum < least ? number : nearest;
+        least = sum < least ? sum : least;
+        matches = sum <= radii ? matches + 1 : matches;
+        number += 1;
+      }
     }
-#pragma GCC unroll 2
-    for (std::size_t half = 0; half < 2; ++half) {
-      const Floats sum = sums[half];
-      std::memcpy(distances + at + half * n_floats, &sum, sizeof sum);
-      least = sum < least ? sum : least;
-      matches -= sum <= radius;
-    }
+    std::memcpy(scan.least + lane, &least, sizeof least);
+    std::memcpy(scan.nearest + lane, &nearest, sizeof nearest);
+    std::memcpy(scan.n_matches + lane, &matches, sizeof matches);
   }
-  Scan total = scan;
-#pragma GCC unroll 16
-  for (std::size_t lane = 0; lane < n_floats; ++lane) {
-    total.least = least[lane] < total.least ? least[lane] : total.least;
-    total.n_matches += matches[lane];
-  }
-  scan = total;
 }

@@ -40,6 +40,9 @@ class Folds {
 
   std::size_t size() const { return size_; }
 
+  /// That of the row at a position of the sample.
+  std::size_t fold_of(std::size_t position) const { return fold_of_[position]; }
+
   /// The rows of a fold, or all the others.
   Sample held_out(std::size_t fold) const { return select(fold, true); }
   Sample without(std::size_t fold) const { return select(fold, false); }

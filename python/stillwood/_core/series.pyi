@@ -4,6 +4,7 @@ from typing import Any, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
+from stillwood._core import Dataset as TableDataset
 from stillwood._core import Model, Options
 
 _Matrix = NDArray[np.floating[Any]]
@@ -21,20 +22,57 @@ def piecewise_constant(
     series: _Matrix, n_segments: int | None, max_segments: int
 ) -> list[tuple[int, float]]: ...
 def segments_of(samples: Sequence[Sequence[float]]) -> _Parts: ...
-def describe(parts: _Parts) -> str: ...
+def describe(parts: _Parts, rate: float | None = None) -> str: ...
 def match(parts: _Parts, series: _Matrix) -> tuple[float, list[int]]: ...
-def predict(model: Model, x: Iterable[_Matrix], n_jobs: int, report: _Report) -> _Floats: ...
+def predict(
+    model: Model,
+    x: Iterable[_Matrix],
+    n_jobs: int,
+    report: _Report,
+    case_values: _Matrix | None = None,
+) -> _Floats: ...
+def predict_quantiles(
+    model: Model,
+    x: Iterable[_Matrix],
+    request: Sequence[float],
+    n_jobs: int,
+    report: _Report,
+    case_values: _Matrix | None,
+) -> _Floats: ...
+def predict_interval(
+    model: Model,
+    x: Iterable[_Matrix],
+    request: float,
+    n_jobs: int,
+    report: _Report,
+    case_values: _Matrix | None,
+) -> _Floats: ...
+def predict_set(
+    model: Model,
+    x: Iterable[_Matrix],
+    request: float,
+    n_jobs: int,
+    report: _Report,
+    case_values: _Matrix | None,
+) -> NDArray[np.uint8]: ...
 def match_path(
     model: Model, series: _Matrix
 ) -> tuple[list[tuple[int, int, float, list[int], float, bool]], int]: ...
 def layout(model: Model) -> dict[str, Any]: ...
 def patterns(model: Model) -> list[tuple[int, _Parts]]: ...
-def motifs(model: Model) -> list[tuple[int, float, int, str, str, _Floats, int, str]]: ...
+def motifs(model: Model) -> list[tuple[int, float, int, str, str, _Floats, int, str, int]]: ...
 def match_motif(
     model: Model, index: int, series: _Matrix
 ) -> tuple[float, int, int, _Floats, _Floats]: ...
 def time_importances(model: Model, n_bins: int) -> _Floats: ...
-def feature_values(model: Model, x: Iterable[_Matrix], n_jobs: int) -> _Floats: ...
+def feature_values(
+    model: Model, x: Iterable[_Matrix], n_jobs: int, case_values: _Matrix | None
+) -> _Floats: ...
+def case_columns(model: Model) -> tuple[Any, ...] | None: ...
+def case_value_importances(model: Model) -> _Floats: ...
+def explain(
+    model: Model, series: _Matrix, case_values: _Matrix | None
+) -> tuple[_Floats, _Floats, _Floats, _Floats]: ...
 def feature_names(model: Model) -> list[str]: ...
 
 DEFAULT_MEMORY: int
@@ -48,7 +86,17 @@ class ForeignModel:
 
 @final
 class Stream:
-    def __init__(self, model: Model | ForeignModel, memory: int | None) -> None: ...
+    def __init__(
+        self,
+        model: Model | ForeignModel,
+        memory: int | None,
+        step: int,
+        window: int | None = None,
+        case_values: Sequence[float] = ...,
+    ) -> None: ...
+    def reset(self) -> None: ...
+    def state(self) -> bytes: ...
+    def restore(self, state: bytes) -> None: ...
     def update(self, samples: _Matrix) -> _Floats: ...
 
 @final
@@ -63,9 +111,17 @@ class Dataset:
         groups: NDArray[np.integer[Any]] | None = None,
         classes: Sequence[str] = ...,
         channel_names: Sequence[str] = ...,
+        sample_rate: float | None = None,
+        case_values: TableDataset | None = None,
     ) -> None: ...
 
-def fit(options: Options, data: Dataset, validation: Dataset | None, report: _Report) -> Model: ...
+def fit(
+    options: Options,
+    data: Dataset,
+    validation: Dataset | None,
+    report: _Report,
+    out_of_bag: _Floats | None = None,
+) -> Model: ...
 def fit_foreign(
     options: Options,
     data: Dataset,

@@ -3,6 +3,7 @@
 from stillwood.plot._choices import pruning_path, score_curve
 from stillwood.plot._explanations import explanation
 from stillwood.plot._intervals import intervals
+from stillwood.plot._series_explanation import series_explanation
 from stillwood.plot._series_forest import time_importances, top_patterns
 from stillwood.plot._series_patterns import class_descriptions, match_path, pattern, pattern_tree
 from stillwood.plot._series_windows import proba_along, prototypes
@@ -28,6 +29,7 @@ __all__ = [
     "prototypes",
     "pruning_path",
     "score_curve",
+    "series_explanation",
     "split_stability",
     "stability_tree",
     "time_importances",

@@ -2,16 +2,46 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from stillwood._targets import encode, read_labels
-from stillwood.plot._canvas import BLUE, GREY, PLAIN, RED, axes
+from stillwood.plot._canvas import BLUE, GREY, INK, PLAIN, RED, axes
 from stillwood.plot._series_panels import expect_model, in_channel, panels, title
+from stillwood.series._base_forest import BasePatternForest
 from stillwood.series._collections import SeriesLike
-from stillwood.series._pattern_forest import BasePatternForest
+from stillwood.series._motifs import MotifMatch
 
 #: The most series that are searched for an example.
 _MOST_EXAMPLES = 300
+#: A pattern whose range is less than this share of the series' is drawn to a scale of its own.
+_LEAST_RELIEF = 0.2
+
+
+def _is_swamped(match: MotifMatch) -> bool:
+    """Whether the series varies so much more than the pattern that this would look flat on it."""
+    return bool(np.ptp(match.levels) < _LEAST_RELIEF * np.ptp(match.view))
+
+
+def _draw_match(panel: Axes, match: MotifMatch, rate: float | None) -> None:
+    """The series, the running means that the pattern is compared with, and the pattern."""
+    width, step = max(match.span // len(match.levels), 1), 1 / (rate or 1)
+    times = np.arange(len(match.view)) * step
+    edges = (match.start - 0.5 + np.linspace(0, match.span, len(match.levels) + 1)) * step
+    panel.plot(times, match.view, color=GREY, linewidth=0.8, alpha=0.6)
+    panel.axvspan(edges[0], edges[-1], color=RED, alpha=0.1, linewidth=0)
+    means = sliding_window_view(match.view, width).mean(axis=1)
+    panel.plot(times[: len(means)] + (width - 1) / 2 * step, means, color=INK, linewidth=1)
+    panel.plot(np.repeat(edges, 2)[1:-1], np.repeat(match.levels, 2), color=RED, linewidth=2)
+    panel.margins(x=0.01)
+    if rate:
+        panel.xaxis.set_major_locator(MaxNLocator(5))
+        panel.xaxis.set_major_formatter("{x:g} s")
+    if match.span and _is_swamped(match):
+        shown = np.r_[match.levels, means[match.start : match.start + match.span - width + 1]]
+        margin = max(np.ptp(shown) / 2, 1e-6 * np.ptp(match.view))
+        panel.set_ylim(shown.min() - margin, shown.max() + margin)
 
 
 def top_patterns(
@@ -24,7 +54,8 @@ def top_patterns(
 ) -> Axes:
     """Draw a forest's most important patterns, each on the series of ``X`` that it fits best.
 
-    With class labels ``y``, each title names the class whose series lie nearest on average.
+    The series is grey, and the means over the pattern's segments, which it is compared with, are
+    black. With class labels ``y``, each title names the class whose series lie nearest on average.
     """
     expect_model(model, BasePatternForest)
     motifs, collection = model.top_patterns(n_patterns), model._read(X)
@@ -37,7 +68,7 @@ def top_patterns(
         if len(labels) != len(collection):
             raise ValueError(f"y has {len(labels)} labels for {len(collection)} series")
         classes, codes = encode(labels[cases])
-    ax, made = panels(ax, len(motifs), 3 if len(motifs) != 4 else 2, (3.8, 2.4))
+    ax, made = panels(ax, len(motifs), 3 if len(motifs) != 4 else 2, (3.8, 2.6), 3)
     for panel, motif in zip(made, motifs, strict=True):
         matches = [model.match_pattern(motif.number, collection[i]) for i in cases]
         distances = np.array([match.distance for match in matches])
@@ -46,17 +77,15 @@ def top_patterns(
         sums = np.bincount(codes, np.where(seen, distances, 0))
         nearest = np.where(counts > 0, sums / np.maximum(counts, 1), np.inf).argmin()
         match = matches[np.where(codes == nearest, distances, np.inf).argmin()]
-        edges = match.start - 0.5 + np.linspace(0, match.span, len(match.levels) + 1)
-        panel.plot(match.view, color=GREY, linewidth=1)
-        panel.axvspan(edges[0], edges[-1], color=RED, alpha=0.1, linewidth=0)
-        panel.plot(np.repeat(edges, 2)[1:-1], np.repeat(match.levels, 2), color=RED, linewidth=2)
-        panel.margins(x=0.01)
+        _draw_match(panel, match, model._layout.get("rate_as_seen"))
         owner = "" if classes is None else f", nearest to class {classes[nearest]}"
-        freedom = "" if motif.invariance == "none" else f", at any {motif.invariance}"
+        notes = [] if motif.invariance == "none" else [f"at any {motif.invariance}"]
+        notes += ["magnified"] if _is_swamped(match) else []
         title(
             panel,
             f"pattern {motif.number} ({motif.importance:.1%}){owner}",
-            f"{motif.view}{in_channel(model, motif.channel)}{freedom}",
+            f"{motif.view}{in_channel(model, motif.channel)}",
+            ", ".join(notes),
         )
     return ax
 
@@ -67,12 +96,14 @@ def time_importances(model: BasePatternForest, n_bins: int = 48, *, ax: Axes | N
     shares = model.time_importances(n_bins)
     relative, label = shares * shares.size, "importance (1 is average)"
     ax = axes(ax, (7.0, max(2.6, 1.0 + 0.3 * len(shares))))
-    ax.set_xlabel("time, in % of the series")
+    duration = model._layout.get("duration")
+    end = duration or 100
+    ax.set_xlabel("time, in seconds" if duration else "time, in % of the series")
     if len(shares) == 1:
-        ax.stairs(relative[0], np.linspace(0, 100, n_bins + 1), fill=True, color=BLUE)
-        ax.set(xlim=(0, 100), ylabel=label)
+        ax.stairs(relative[0], np.linspace(0, end, n_bins + 1), fill=True, color=BLUE)
+        ax.set(xlim=(0, end), ylabel=label)
         return ax
-    extent = (0, 100, len(shares) - 0.5, -0.5)
+    extent = (0, end, len(shares) - 0.5, -0.5)
     image = ax.imshow(
         relative, aspect="auto", cmap="Blues", vmin=0, extent=extent, interpolation="nearest"
     )

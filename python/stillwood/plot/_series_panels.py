@@ -7,12 +7,13 @@ from matplotlib.ticker import MaxNLocator
 
 from stillwood.plot._canvas import PLAIN, axes
 
-#: In inches: the room for tick labels at the left and below, and for a title above.
-_LEFT, _BELOW, _ABOVE = 0.6, 0.28, 0.42
+#: In inches: the room for tick labels at the left and below, and for each line of a title above.
+_LEFT, _BELOW, _ABOVE = 0.6, 0.28, 0.21
+_LEAST_FONT = 7
 
 
 def panels(
-    ax: Axes | None, count: int, columns: int, size: tuple[float, float]
+    ax: Axes | None, count: int, columns: int, size: tuple[float, float], title_lines: int = 2
 ) -> tuple[Axes, list[Axes]]:
     """The host axes, and ``count`` panels in it. In a new figure each takes ``size`` inches."""
     columns = min(columns, count)
@@ -23,7 +24,7 @@ def panels(
     ax.set_axis_off()
     width, height = (pixels / ax.figure.dpi for pixels in ax.get_window_extent().size)
     left = min(_LEFT / width, 0.3 / columns)
-    below, above = min(_BELOW / height, 0.2 / rows), min(_ABOVE / height, 0.3 / rows)
+    below, above = min(_BELOW / height, 0.2 / rows), min(title_lines * _ABOVE / height, 0.3 / rows)
     made = []
     for row, column in (divmod(i, columns) for i in range(count)):
         x, y = column / columns + left, 1 - (row + 1) / rows + below
@@ -36,12 +37,23 @@ def panels(
 
 
 def title(ax: Axes, *lines: str) -> None:
-    ax.set_title("\n".join(lines), loc="left", fontsize=9, **PLAIN)
+    """A title that ends within its panel: in smaller letters if need be, and then cut short."""
+    text = ax.set_title("\n".join(lines), loc="left", fontsize=9, **PLAIN)
+    room = ax.get_window_extent().width
+    while text.get_window_extent().width > room and (longest := max(map(len, lines))) > 2:
+        if (size := float(text.get_fontsize())) > _LEAST_FONT:
+            text.set_fontsize(size - 1)
+            continue
+        kept = int((longest - 2) * room / text.get_window_extent().width)
+        lines = tuple(line[:kept] + "…" if len(line) > kept + 1 else line for line in lines)
+        text.set_text("\n".join(lines))
 
 
-def expect_model(model: Any, kind: type) -> None:
-    if not isinstance(model, kind):
-        name = kind.__name__.replace("BasePatternForest", "pattern forest")
+def expect_model(model: Any, *kinds: type) -> None:
+    if not isinstance(model, kinds):
+        name = " or ".join(kind.__name__ for kind in kinds).replace(
+            "BasePatternForest", "pattern forest"
+        )
         raise TypeError(f"expected a fitted {name}; got {type(model).__name__}")
 
 

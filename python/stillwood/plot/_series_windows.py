@@ -1,4 +1,4 @@
-"""What segment and combine has learned, and what it says along a recording."""
+"""What segment and combine has learned, and what a model says along a recording."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from stillwood._core.series import DEFAULT_MEMORY
 from stillwood.plot._canvas import GREY, axes, class_colours, legend
 from stillwood.plot._series_panels import expect_model, panels, title
-from stillwood.series import Prototype, SegmentAndCombineClassifier
+from stillwood.series import Cases, PatternForestClassifier, Prototype, SegmentAndCombineClassifier
 from stillwood.series._collections import read_recording
 
 
@@ -48,23 +48,26 @@ def prototypes(
 
 
 def proba_along(
-    model: SegmentAndCombineClassifier,
-    series: ArrayLike,
+    model: PatternForestClassifier | SegmentAndCombineClassifier,
+    series: ArrayLike | Cases,
     memory: int | None = DEFAULT_MEMORY,
     *,
+    step: int = 1,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the class probabilities along a recording, over the recording itself in grey."""
-    expect_model(model, SegmentAndCombineClassifier)
-    probabilities = model.predict_proba_along(series, memory)
+    expect_model(model, PatternForestClassifier, SegmentAndCombineClassifier)
+    probabilities = model.predict_proba_along(series, memory, step=step)
     ax = axes(ax, (8.0, 3.2))
-    values = read_recording(series).values
+    values = read_recording(series.series[0] if isinstance(series, Cases) else series).values
+    rate = model._sampling().rate
+    times = np.arange(len(probabilities)) / (rate or 1)
     for channel in values[~np.isnan(values).all(axis=1)]:
         low, high = np.nanmin(channel), np.nanmax(channel)
-        ax.plot((channel - low) / (high - low or 1), color=GREY, alpha=0.35, linewidth=0.7)
+        ax.plot(times, (channel - low) / (high - low or 1), color=GREY, alpha=0.35, linewidth=0.7)
     colours = class_colours(len(model.classes_))
-    lines = [ax.plot(p, color=c)[0] for p, c in zip(probabilities.T, colours, strict=True)]
+    lines = [ax.plot(times, p, color=c)[0] for p, c in zip(probabilities.T, colours, strict=True)]
     legend(ax, lines, list(map(str, model.classes_)), loc="center left", bbox_to_anchor=(1, 0.5))
-    ax.set(xlabel="time", ylabel="probability", ylim=(-0.02, 1.02))
+    ax.set(xlabel="time, in seconds" if rate else "time", ylabel="probability", ylim=(-0.02, 1.02))
     ax.margins(x=0)
     return ax

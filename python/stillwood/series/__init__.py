@@ -3,16 +3,18 @@
 A collection of series is an array of shape ``(cases, time)`` or ``(cases, channels, time)``, or a
 list of arrays of shape ``(time,)`` or ``(channels, time)`` whose lengths may differ. It may also be
 a list of data frames with a row for each instant, or one frame that is indexed by (case, time).
-`from_frame` makes one from a long table, and `windows` from a labelled recording.
+`from_frame` makes one from a long table, and `windows` from a labelled recording. `Cases` adds
+values that belong to a whole case.
 
 NaN at the end of all channels is padding. Any other NaN is a gap, which a straight line bridges.
 """
 
+from stillwood.series._cases import Cases
 from stillwood.series._cutting import windows
+from stillwood.series._explanation import SeriesExplanation, Stretch
 from stillwood.series._frames import from_frame
+from stillwood.series._motifs import Motif, MotifMatch
 from stillwood.series._pattern_forest import (
-    Motif,
-    MotifMatch,
     PatternForestClassifier,
     PatternForestRegressor,
 )
@@ -29,6 +31,7 @@ from stillwood.series._segment_and_combine import Prototype, SegmentAndCombineCl
 from stillwood.series._stream import Stream
 
 __all__ = [
+    "Cases",
     "ClassDescription",
     "Match",
     "MatchPath",
@@ -43,7 +46,9 @@ __all__ = [
     "Prototype",
     "Resampler",
     "SegmentAndCombineClassifier",
+    "SeriesExplanation",
     "Stream",
+    "Stretch",
     "describe_classes",
     "from_frame",
     "piecewise_constant",

@@ -11,15 +11,17 @@ from stillwood._typing import Integers, Labels, Matrix
 from stillwood.series._collections import read_count, read_recording
 from stillwood.series._frames import Recording
 from stillwood.series._named import with_names
-from stillwood.series._stamps import elapsed, equally_spaced, timed, usual_step
+from stillwood.series._stamps import elapsed, equally_spaced, rate_at, timed, usual_step
 
 #: The groups that a class is spread over if it has the windows, so that five folds all have it.
 _GROUPS_PER_CLASS = 5
 
 
-def _labelled_instants(recording: Recording, labels: ArrayLike) -> tuple[Matrix, Labels]:
-    """Equally spaced samples, each with the label of the latest row."""
-    values, _, stamps, name = recording
+def _labelled_instants(
+    recording: Recording, labels: ArrayLike
+) -> tuple[Matrix, Labels, float | None]:
+    """Equally spaced samples, each with the label of the latest row, and their rate."""
+    values, _, stamps, name, rate = recording
     # In a list, numpy would turn a NaN among texts into one more text.
     given = np.asarray(labels, object if isinstance(labels, list | tuple) else None)
     if given.shape != values.shape[1:]:
@@ -28,15 +30,14 @@ def _labelled_instants(recording: Recording, labels: ArrayLike) -> tuple[Matrix,
             f"got the shape {given.shape}. An array's shape is (channels, time)"
         )
     if stamps is None:
-        return values, given
+        return values, given, rate
     case = timed(values, stamps, name)
     step = usual_step([case])
     values = equally_spaced([case], step)[0]
     places = elapsed(stamps) / (step or 1)
     order = np.argsort(places, kind="stable")
-    return values, given[
-        order[np.searchsorted(places[order], np.arange(values.shape[1]) + 0.5) - 1]
-    ]
+    latest = order[np.searchsorted(places[order], np.arange(values.shape[1]) + 0.5) - 1]
+    return values, given[latest], rate_at([case], step)
 
 
 def _label_codes(labels: Labels) -> Integers:
@@ -82,7 +83,7 @@ def windows(
     Returns
     -------
     X : ndarray of shape (cases, channels, length)
-        In order of time. It keeps the channels' names.
+        In order of time. It keeps the channels' names, and any sample rate.
     y, groups : ndarray of shape (cases,)
 
     Examples
@@ -94,7 +95,7 @@ def windows(
     """
     length, step = read_count(length, "length"), read_count(step, "step")
     given = read_recording(recording, "the recording")
-    values, at = _labelled_instants(given, labels)
+    values, at, rate = _labelled_instants(given, labels)
     if length > len(at):
         raise ValueError(f"length is {length}, but the recording has only {len(at)} samples")
     step = min(step, len(at))
@@ -114,4 +115,4 @@ def windows(
     X = sliding_window_view(values, length, axis=1).transpose(1, 0, 2)[starts]
     y = np.array(at[starts].tolist()) if at.dtype == object else at[starts]
     numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-    return with_names(X, given.names), y, numbers
+    return with_names(X, given.names, rate), y, numbers

@@ -12,8 +12,9 @@ import numpy as np
 from stillwood._columns import is_missing
 from stillwood._targets import _floats
 from stillwood._typing import Floats, Integers, Labels, Matrix
+from stillwood.series._cases import Cases
 from stillwood.series._named import stacked
-from stillwood.series._stamps import equally_spaced, timed, usual_step
+from stillwood.series._stamps import equally_spaced, rate_at, timed, usual_step
 
 
 class Recording(NamedTuple):
@@ -24,6 +25,8 @@ class Recording(NamedTuple):
     stamps: Labels | None
     #: What errors call it.
     name: str
+    #: In hertz, for an array that knows it.
+    rate: float | None = None
 
 
 def as_frame(table: Any, name: str) -> "nw.DataFrame[Any] | None":
@@ -123,6 +126,31 @@ def _read_ids(column: Labels, name: Any) -> tuple[Labels, Integers]:
         raise ValueError(f"the id column {name!r} mixes kinds, such as numbers and text") from None
 
 
+def _case_values(table: Any, columns: list[Any], ids: Labels, codes: Integers) -> Any:
+    """A row for each case. A value need not be repeated in all rows of its case."""
+    chosen = table.select(nw.col(columns))
+    firsts = np.unique(codes, return_index=True)[1]
+    values = chosen[firsts]
+    for name in columns:
+        column = chosen.get_column(name)
+        cells = column.to_numpy()
+        known = np.flatnonzero(~column.is_null().to_numpy())
+        known = known[cells[known] == cells[known]]
+        rows = firsts.copy()
+        rows[codes[known]] = known
+        if len(odd := known[cells[known] != cells[rows[codes[known]]]]):
+            raise ValueError(
+                f"the column {name!r} changes within case {ids.tolist()[codes[odd[0]]]!r}, so it "
+                "is not a case value; make it a channel"
+            )
+        values = values.with_columns(column[rows])
+    return nw.maybe_reset_index(values).to_native()
+
+
+def _listed(columns: Sequence[Hashable] | str) -> list[Any]:
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
 def from_frame(
     frame: Any,
     id: Hashable | None,
@@ -130,7 +158,8 @@ def from_frame(
     channels: Sequence[Hashable] | str | None = None,
     *,
     step: float | timedelta | None = None,
-) -> tuple[Matrix | list[Matrix], Labels]:
+    case_values: Sequence[Hashable] | str = (),
+) -> tuple[Any, Labels]:
     """Turn a long table, with a row for each case and instant, into a collection of series.
 
     The rows may come in any order. Each case is brought to equal spacing from its first stamp on:
@@ -148,12 +177,14 @@ def from_frame(
         None is all other columns. Name them if the table also holds its labels.
     step : float, timedelta or None, default=None
         The spacing, in seconds or in the unit of a column of numbers. None finds the usual one.
+    case_values : list of column names, default=()
+        Columns that hold one value for each case, such as an age. With any, X is a `Cases`.
 
     Returns
     -------
     X : ndarray of shape (cases, channels, time), or list of ndarray of shape (channels, time)
-        A list if the lengths differ. The arrays have ``channel_names``, which the estimators keep
-        and check.
+        A list if the lengths differ. The arrays have ``channel_names``, and a ``sample_rate`` if
+        the stamps are dates or times. The estimators keep and check both.
     ids : ndarray of shape (cases,)
         Sorted.
 
@@ -173,10 +204,11 @@ def from_frame(
     table: Any = as_frame(frame, "frame")
     if table is None:
         raise TypeError(f"frame must be a data frame; got {type(frame).__name__}")
+    constants = _listed(case_values)
     if channels is None:
-        channels = [column for column in table.columns if column not in keys]
-    columns = [channels] if isinstance(channels, str) else list(channels)
-    for column in (*keys, *columns):
+        channels = [column for column in table.columns if column not in keys + constants]
+    columns = _listed(channels)
+    for column in (*keys, *columns, *constants):
         if column not in table.columns:
             raise ValueError(f"frame has no column {column!r}; it has {table.columns}")
     if len(table) == 0:
@@ -193,4 +225,5 @@ def from_frame(
         for case, rows in zip(ids.tolist(), _rows_by_case(codes), strict=True)
     ]
     spacing = usual_step(cases) if step is None else _read_step(step)
-    return stacked(equally_spaced(cases, spacing), _names(columns)), ids
+    X = stacked(equally_spaced(cases, spacing), _names(columns), rate_at(cases, spacing))
+    return Cases(X, _case_values(table, constants, ids, codes)) if constants else X, ids

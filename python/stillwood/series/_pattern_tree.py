@@ -166,6 +166,8 @@ def describe_classes(
     >>> print(describe_classes(X, ["peak", "peak", "flat"], random_state=0)["peak"].pattern)
     9 for 2 samples
     """
+    if unknown := parameters.keys() - PatternTreeClassifier._get_param_names():
+        raise TypeError(f"describe_classes() got an unexpected keyword argument {min(unknown)!r}")
     tree = PatternTreeClassifier(**parameters)
     training = tree._training(X, y, sample_weight)
     assert training.classes is not None

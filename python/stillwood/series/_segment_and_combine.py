@@ -198,7 +198,7 @@ class SegmentAndCombineClassifier(SeriesClassifier):
     def _predict(self, X: SeriesLike) -> Floats:
         if not self._in_python():
             return super()._predict(X)
-        x = self._read(X)
+        x = self._read(self._apart(X, None)[0])
         with progress_bar(self.verbose, type(self).__name__, "series") as report:
             return self._foreign().predict(x, report)
 
@@ -212,13 +212,16 @@ class SegmentAndCombineClassifier(SeriesClassifier):
             raise TypeError(f"cannot save the estimator {name}, which C could not run; use pickle")
         super().save(path)
 
-    def stream(self, memory: int | None = DEFAULT_MEMORY) -> Stream:
-        """Start to follow a growing recording. See `predict_proba_along`."""
-        memory = None if memory is None else read_count(memory, "memory, unless None,")
-        model = self._foreign() if self._in_python() else self._fitted()
-        return Stream(_core.series.Stream(model, memory), self._sampling())
+    def _streamed(self) -> _core.Model | _core.series.ForeignModel:
+        return self._foreign() if self._in_python() else self._fitted()
 
-    def predict_proba_along(self, series: Any, memory: int | None = DEFAULT_MEMORY) -> Floats:
+    def stream(self, memory: int | None = DEFAULT_MEMORY, *, step: int = 1) -> Stream:
+        """Start to follow a growing recording. See `predict_proba_along`."""
+        return Stream(self, memory, step)
+
+    def predict_proba_along(
+        self, series: Any, memory: int | None = DEFAULT_MEMORY, *, step: int = 1
+    ) -> Floats:
         """The class probabilities at each instant of one recording, from the samples up to it.
 
         No row depends on later samples, so here a gap repeats the last value before it. A channel
@@ -230,13 +233,15 @@ class SegmentAndCombineClassifier(SeriesClassifier):
         memory : int or None, default=8
             The number of latest windows that are averaged. More are steadier, and slower to follow
             a class that changes. None is all so far, which suits a series of one class.
+        step : int, default=1
+            One window in so many is predicted, and the result stands until the next.
 
         Returns
         -------
         probabilities : ndarray of shape (time, n_classes)
             NaN until one window is full: at the start, and after a whole window with no sample.
         """
-        return self.stream(memory).update(series)
+        return self.stream(memory, step=step).update(series)
 
     def prototypes(
         self, X: SeriesLike, y: ArrayLike, n_prototypes: int = 4, *, tree: int = 0

@@ -23,6 +23,8 @@ class Timed(NamedTuple):
     values: Matrix
     times: Floats
     name: str
+    #: Whether the stamps were dates or times, and not bare numbers of some unit.
+    in_seconds: bool = False
 
 
 def _instant(stamp: Any) -> Any:
@@ -66,6 +68,12 @@ def elapsed(stamps: Labels) -> Floats:
     return np.asarray(since / np.timedelta64(1, "s") if since.dtype.kind == "m" else since, float)
 
 
+def are_clock_times(stamps: Labels) -> bool:
+    """Whether `elapsed` gives seconds for them."""
+    kind = stamps.dtype.kind
+    return kind in "mM" or (kind in "OU" and isinstance(_instant(stamps[0]), datetime))
+
+
 def timed(values: Matrix, stamps: Labels, name: str) -> Timed:
     """Sort samples by their stamps, and merge those of one stamp if they do not disagree."""
     if len(stamps) == 0:
@@ -87,7 +95,12 @@ def timed(values: Matrix, stamps: Labels, name: str) -> Timed:
                 "stamp of its own, or average them"
             )
         values = merged
-    return Timed(values, times, name)
+    return Timed(values, times, name, are_clock_times(stamps))
+
+
+def rate_at(cases: Sequence[Timed], step: float | None) -> float | None:
+    """The sample rate in hertz of cases on a grid, if their stamps tell it."""
+    return 1 / step if step and all(case.in_seconds for case in cases) else None
 
 
 def _is_whole(numbers: Floats) -> bool:

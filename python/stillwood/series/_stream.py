@@ -1,26 +1,55 @@
-"""Class probabilities along a recording that comes in pieces."""
+"""Predictions along a recording that comes in pieces."""
 
-from typing import Any
+import copy
+from typing import TYPE_CHECKING, Any
 
 from stillwood import _core
 from stillwood._typing import Floats
-from stillwood.series._collections import Sampling, read_piece
+from stillwood.series._collections import read_count, read_piece
+
+if TYPE_CHECKING:
+    from stillwood.series._estimator import SeriesEstimator
 
 
 class Stream:
-    """A recording in progress. `SegmentAndCombineClassifier.stream` makes one."""
+    """A recording in progress, which a model's ``stream`` starts.
 
-    def __init__(self, state: _core.series.Stream, sampling: Sampling) -> None:
-        self._state = state
-        self._sampling = sampling
+    It keeps the model as it was then. It can be copied and pickled, and goes on where it stood.
+    """
+
+    def __init__(
+        self, estimator: "SeriesEstimator", memory: int | None, step: int, **more: Any
+    ) -> None:
+        self._estimator = copy.copy(estimator)
+        self._settings: dict[str, Any] = more | {
+            "memory": None if memory is None else read_count(memory, "memory, unless None,"),
+            "step": read_count(step, "step"),
+        }
+        self._start()
+
+    def _start(self) -> None:
+        self._state = _core.series.Stream(self._estimator._streamed(), **self._settings)
+        self._sampling = self._estimator._sampling()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._estimator, self._settings, self._state.state()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._estimator, self._settings, remembered = state
+        self._start()
+        self._state.restore(remembered)
 
     def update(self, samples: Any) -> Floats:
         """Take the next samples: an array of shape (time,) or (channels, time), or a data frame.
 
         Returns
         -------
-        probabilities : ndarray of shape (time, n_classes)
+        predictions : ndarray of shape (time, n_classes), or (time, n_outputs) in regression
             One row for each new instant. It is NaN until one window is full: at the start, and
             again after a whole window with no sample.
         """
         return self._state.update(read_piece(samples, self._sampling))
+
+    def reset(self) -> None:
+        """Forget all samples so far, as at the start of another recording."""
+        self._state.reset()

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "stillwood/learn/series/pattern_settings.hpp"
+#include "stillwood/options/option_table.hpp"
 
 namespace stillwood {
 

@@ -26,12 +26,12 @@ class PoolDrawer {
     TestPool pool;
     pool.motifs.resize(n_motifs);
     std::vector<Cutter> cutters(crew.threads);
-    crew.for_each((n_motifs + frame_size - 1) / frame_size, [&](std::size_t f, std::size_t worker) {
+    crew.for_each((n_motifs + bank_size - 1) / bank_size, [&](std::size_t f, std::size_t worker) {
       Random random(derive(derive(key_, 0), f));
       const Frame frame = draw_frame(f, random);
-      for (std::size_t m = f * frame_size; m < std::min(n_motifs, (f + 1) * frame_size); ++m) {
-        pool.motifs[m] = cut_motif(frame, random, cutters[worker], crew.monitor);
-      }
+      const std::size_t first = f * bank_size;
+      cut_motifs(frame, {&pool.motifs[first], std::min(bank_size, n_motifs - first)}, random,
+                 cutters[worker], crew.monitor);
     });
     std::stable_sort(pool.motifs.begin(), pool.motifs.end(),
                      [](const Motif& a, const Motif& b) { return a.frame.key() < b.frame.key(); });
@@ -64,14 +64,13 @@ class PoolDrawer {
   }
 
  private:
-  /// The motifs that share one frame, and so the cost of making its windows.
-  static constexpr std::size_t frame_size = 16;
   static constexpr std::size_t n_mixtures = 64;
 
   struct Cutter {
     ViewMaker views;
     MotifScanner scanner;
-    std::vector<float> distances;
+    std::vector<float> distances;  // Of a bank.
+    std::vector<float> of_one;
   };
 
   /// From 1 up to `most`.
@@ -108,6 +107,9 @@ class PoolDrawer {
     frame.n_points = std::min(length, 5 + random.below(16));
     frame.width =
         static_cast<std::size_t>(log_uniform(real(length) / real(frame.n_points), random));
+    // Means over a width change little within a quarter of it, so windows between add only cost.
+    frame.stride = std::max<std::size_t>(frame.width / 4, 1);
+    frame.width -= frame.width % frame.stride;
     if (frame.invariance != Invariance::level_and_scale) {
       frame.unit = PowerOfTwo::normalising(magnitudes_[frame.channel])(1);
     }
@@ -117,8 +119,10 @@ class PoolDrawer {
     return frame;
   }
 
-  /// A window of one series. Its radius is a low quantile of its distances to another.
-  Motif cut_motif(const Frame& frame, Random& random, Cutter& cutter, Monitor& monitor) const {
+  /// Each motif is a window of some series. Its radius is a low quantile of its distances to
+  /// another. The motifs share one frame, and so the cost of making its windows.
+  void cut_motifs(const Frame& frame, Span<Motif> motifs, Random& random, Cutter& cutter,
+                  Monitor& monitor) const {
     MotifScanner& scanner = cutter.scanner;
     const auto open_any = [&] {
       monitor.poll();
@@ -126,22 +130,23 @@ class PoolDrawer {
       scanner.load(cutter.views.make(frame.view, channel_from(series, frame.channel)));
       return scanner.set_frame(frame);
     };
-    const std::size_t source = random.below(open_any());
-    Motif motif{frame, scanner.window(source), 0, scanner.stretch_of(source)};
+    for (Motif& motif : motifs) {
+      const std::size_t source = random.below(open_any());
+      motif = {frame, scanner.window(source), 0, scanner.stretch_of(source)};
+    }
 
     open_any();
-    std::vector<float>& all = cutter.distances;
-    all.clear();
-    MotifScanner::Result result;
-    scanner.scan({&motif, 1}, &result, monitor,
-                 [&](std::size_t, std::size_t, Span<const float> some) {
-                   all.insert(all.end(), some.begin(), some.end());
-                 });
-    const double share = 0.03 * log_uniform(8, random);
-    const auto place = all.begin() + static_cast<std::ptrdiff_t>(share * real(all.size()));
-    std::nth_element(all.begin(), place, all.end());
-    motif.radius = scanner.unscaled(*place);
-    return motif;
+    cutter.distances.clear();
+    scanner.scan(MotifBank({motifs.data(), motifs.size()}), monitor, &cutter.distances);
+    std::vector<float>& own = cutter.of_one;
+    own.resize(cutter.distances.size() / bank_size);
+    for (std::size_t m = 0; m < motifs.size(); ++m) {
+      for (std::size_t i = 0; i < own.size(); ++i) own[i] = cutter.distances[i * bank_size + m];
+      const double share = 0.03 * log_uniform(8, random);
+      const auto place = own.begin() + static_cast<std::ptrdiff_t>(share * real(own.size()));
+      std::nth_element(own.begin(), place, own.end());
+      motifs[m].radius = scanner.unscaled(*place);
+    }
   }
 
   /// Quantiles of one interval; every other one is less the interval's mean. With several channels,

@@ -13,6 +13,7 @@
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/grow/settings.hpp"
 #include "stillwood/learn/dataset.hpp"
+#include "stillwood/learn/table/description.hpp"
 #include "stillwood/learn/training_targets.hpp"
 #include "stillwood/model/series_parts.hpp"
 #include "stillwood/signal/channels.hpp"
@@ -33,6 +34,10 @@ struct SeriesDataset : Outcomes {
 
   std::vector<Table> x;                    ///< Each of shape (channels, time).
   std::vector<std::string> channel_names;  ///< Optional.
+  std::optional<double> sample_rate;       ///< In hertz. Descriptions then speak of seconds.
+  /// Optional, for a pattern forest: a table with a row for each series, of values that belong to
+  /// the whole case. Its `x` and what it says of the columns are read, but not its outcomes.
+  Dataset case_values;
 };
 
 namespace detail {
@@ -51,7 +56,18 @@ class TrainingSeries {
             " channels");
     parts_.channel_names = data.channel_names;
     parts_.resampling = {options.resample, options.resample_method};
+    require(is_sample_rate(data.sample_rate.value_or(1)),
+            "sample_rate must be a positive number of hertz, from 1e-100 to 1e100; got ",
+            data.sample_rate.value_or(1));
+    parts_.sample_rate = data.sample_rate;
+    if (data.case_values.x.columns() > 0) {
+      require(options.learner == Learner::pattern_forest,
+              "only a pattern forest takes case values");
+      check_description(data.case_values);
+      describe_features(data.case_values, parts_.case_schema);
+    }
     load("X", monitor);
+    measure_lengths();
     std::vector<Table> weighted;
     for (const Row& row : sample().rows) weighted.push_back(data.x[row.index]);
     check_channels_to_learn(weighted, parts_.channel_names);
@@ -75,6 +91,7 @@ class TrainingSeries {
   const std::vector<Signal>& signals() const { return signals_; }
   const Signal& signal(const Row& row) const { return signals_[row.index]; }
   std::size_t n_channels() const { return parts_.n_channels; }
+  const Schema& case_schema() const { return parts_.case_schema; }
   std::size_t shortest() const { return signals_[shortest_].length(); }
   SeriesName shortest_name() const { return {name_, shortest_}; }
   bool equal_lengths() const { return equal_lengths_; }
@@ -94,9 +111,15 @@ class TrainingSeries {
 
   /// Folds of whole series, which keep groups and copies together.
   Folds folds(std::size_t size, std::uint64_t seed) const {
-    std::vector<std::uint64_t> identities;
-    for (const Row& row : sample().rows) identities.push_back(identities_[row.index]);
-    return {sample(), identities, data_.groups, size, derive(seed, Stream::folds)};
+    return make_folds(data_.groups, size, seed);
+  }
+
+  /// The same, but one group for all series is as none.
+  Folds any_folds(std::size_t size, std::uint64_t seed) const {
+    const std::vector<Row>& rows = sample().rows;
+    const auto differs = [&](const Row& row) { return group_of(row) != group_of(rows[0]); };
+    const bool several = std::any_of(rows.begin(), rows.end(), differs);
+    return make_folds(several ? data_.groups : Span<const std::int64_t>(), size, seed);
   }
 
   /// Each channel's largest magnitude. Refuses a channel so faint that its squares would vanish.
@@ -121,7 +144,22 @@ class TrainingSeries {
     return outcomes;
   }
 
+  Folds make_folds(Span<const std::int64_t> groups, std::size_t size, std::uint64_t seed) const {
+    std::vector<std::uint64_t> identities;
+    for (const Row& row : sample().rows) identities.push_back(identities_[row.index]);
+    return {sample(), identities, groups, size, derive(seed, Stream::folds)};
+  }
+
+  void measure_lengths() {
+    std::vector<std::size_t> lengths;
+    for (const Row& row : sample().rows) lengths.push_back(signal(row).given_length());
+    std::sort(lengths.begin(), lengths.end());
+    parts_.usual_length = lengths[lengths.size() / 2];
+    parts_.one_length = lengths.front() == lengths.back();
+  }
+
   void load(const char* name, Monitor& monitor) {
+    check_case_values(parts_, data_.case_values.x, data_.x.size(), name);
     name_ = name;
     signals_.resize(data_.x.size());
     identities_.resize(data_.x.size());
@@ -132,8 +170,9 @@ class TrainingSeries {
     for (const std::size_t i : indices) {
       monitor.poll();
       signals_[i].load(data_.x[i], parts_.n_channels, parts_.resampling, {name, i});
-      for (const double value : signals_[i].values()) {
-        identities_[i] = derive(identities_[i], value_bits(value));
+      signals_[i].load_case_values(data_.case_values.x, i);
+      for (const Span<const double> some : {signals_[i].values(), signals_[i].case_values()}) {
+        for (const double value : some) identities_[i] = derive(identities_[i], value_bits(value));
       }
       equal_lengths_ &= signals_[i].length() == shortest();
       if (signals_[i].length() < shortest()) shortest_ = i;

@@ -1,0 +1,48 @@
+#include "stillwood/predict/series_uncertainty.hpp"
+
+#include "series_bridge.hpp"
+
+using namespace stillwood;
+using namespace stillwood::c;
+
+stillwood_status stillwood_predict_series_quantiles(const stillwood_model* model,
+                                                    const stillwood_table* series, size_t size,
+                                                    const stillwood_table* case_values,
+                                                    const double* levels, size_t n_levels,
+                                                    const stillwood_execution* execution,
+                                                    double* out, size_t capacity) {
+  return guard([&] {
+    with_series(series, size, [&](SeriesList x) {
+      predict_series_quantiles(model_of(model), x, case_values_of(case_values),
+                               span_of(levels, n_levels, "levels"), span_of(out, capacity, "out"),
+                               execution_of(execution));
+    });
+  });
+}
+
+stillwood_status stillwood_predict_series_interval(const stillwood_model* model,
+                                                   const stillwood_table* series, size_t size,
+                                                   const stillwood_table* case_values,
+                                                   double coverage,
+                                                   const stillwood_execution* execution,
+                                                   double* out, size_t capacity) {
+  return guard([&] {
+    with_series(series, size, [&](SeriesList x) {
+      predict_series_interval(model_of(model), x, case_values_of(case_values), coverage,
+                              span_of(out, capacity, "out"), execution_of(execution));
+    });
+  });
+}
+
+stillwood_status stillwood_predict_series_set(const stillwood_model* model,
+                                              const stillwood_table* series, size_t size,
+                                              const stillwood_table* case_values, double coverage,
+                                              const stillwood_execution* execution, uint8_t* out,
+                                              size_t capacity) {
+  return guard([&] {
+    with_series(series, size, [&](SeriesList x) {
+      predict_series_set(model_of(model), x, case_values_of(case_values), coverage,
+                         span_of(out, capacity, "out"), execution_of(execution));
+    });
+  });
+}

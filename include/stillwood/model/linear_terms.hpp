@@ -1,0 +1,59 @@
+// What a member has in place of trees if it is linear in the features.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "stillwood/core/span.hpp"
+#include "stillwood/model/schema.hpp"
+
+namespace stillwood {
+
+/// Each score gets its unit times a weighted sum of the standardised and bounded features.
+struct LinearTerms {
+  double bound = 1;
+  std::vector<double> units;   ///< One per score.
+  std::vector<float> weights;  ///< For each feature in turn, one per score.
+  /// For each feature, its weights times its covariances with the targets in training, or 0 if that
+  /// is negative: its part in the fall of the squared error.
+  std::vector<float> gains;
+
+  /// 0 for a gap.
+  double input(const Feature& feature, double value) const {
+    return std::clamp<double>(feature.standardised(value), -bound, bound);
+  }
+
+  /// Writes what one row adds to each score.
+  void evaluate(Span<const Feature> features, const double* row, double* sums) const {
+    const std::size_t width = units.size();
+    std::fill_n(sums, width, 0.0);
+    for (std::size_t f = 0; f < features.size(); ++f) {
+      // The product of two floats is exact, so it does not matter if it is fused.
+      const double value = input(features[f], row[f]);
+      const float* const own = &weights[f * width];
+      for (std::size_t s = 0; s < width; ++s) sums[s] += value * own[s];
+    }
+    for (std::size_t s = 0; s < width; ++s) sums[s] *= units[s];
+  }
+};
+
+namespace detail {
+
+inline void validate(const LinearTerms& terms, std::size_t n_features, std::size_t n_scores) {
+  require_valid(terms.units.size() == n_scores && terms.gains.size() == n_features &&
+                    terms.weights.size() == n_features * n_scores,
+                "the linear terms do not match the features or outputs");
+  const auto all_within = [](const auto& values, double low, double high) {
+    return std::all_of(values.begin(), values.end(),
+                       [&](double value) { return value >= low && value <= high; });
+  };
+  require_valid(terms.bound > 0 && terms.bound <= 1e6 && all_within(terms.gains, 0, 1e30) &&
+                    all_within(terms.units, 0, 2 * limits::target) &&
+                    all_within(terms.weights, -1e30, 1e30),
+                "a linear term is out of range");
+}
+
+}  // namespace detail
+}  // namespace stillwood

@@ -1,0 +1,189 @@
+"""What the two pattern forests share: their fit, streams and accounts of themselves."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stillwood import _core
+from stillwood._core.series import DEFAULT_MEMORY
+from stillwood._out_of_bag import OOB_SCORE, out_of_bag_state
+from stillwood._tables import TableCoder
+from stillwood._typing import Floats
+from stillwood.series._cases import Cases
+from stillwood.series._collections import SeriesLike, read_count
+from stillwood.series._estimator import SeriesEstimator, Training
+from stillwood.series._explanation import SeriesExplanation
+from stillwood.series._motifs import Motif, MotifMatch
+from stillwood.series._stream import Stream
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class BasePatternForest(SeriesEstimator):
+    _learner = "pattern_forest"
+    _python_parameters = frozenset({"verbose", "oob_score"})
+
+    # A pickle need not hold these.
+    ridge: bool = True
+    calibrate: bool | str = "auto"
+    oob_score: bool | Callable[..., float] = False
+    oob_score_: float
+
+    def _learn(self, training: Training, **changes: Any) -> "Self":
+        if not callable(self.oob_score) and self.oob_score not in (False, True):
+            raise ValueError(f"oob_score must be True or False; got {self.oob_score!r}")
+        if not self.oob_score:
+            return super()._learn(training, **changes)
+        classes, outcomes = training.classes, training.outcomes
+        width = outcomes["targets"].shape[1] if classes is None else len(classes)
+        values = np.empty((len(training.x), width))
+        model = self._fit_model(training, values, **changes)
+        judged = out_of_bag_state(values, self.oob_score, classes, outcomes)
+        model = model.with_notes({OOB_SCORE: str(judged["oob_score_"])})
+        self._adopt(model, classes).__dict__.update(judged)
+        return self
+
+    def _fitted_state(self, model: _core.Model, classes: Any) -> dict[str, Any]:
+        columns = _core.series.case_columns(model)
+        state = {
+            "n_features_used_": model.n_features,
+            "ridge_weight_": 0.0,
+            "_case_coder": None if columns is None else TableCoder(*columns),
+        }
+        if OOB_SCORE in model.notes:
+            state["oob_score_"] = float(model.notes[OOB_SCORE])
+        return state | super()._fitted_state(model, classes)
+
+    @property
+    def case_value_names_(self) -> list[str]:
+        """The columns of the case values, if there are any."""
+        self._fitted()
+        if (coder := self._case_coder) is None:
+            return []
+        return coder.names or [f"case value {j}" for j in range(coder.n_features)]
+
+    def explain(self, series: Any) -> SeriesExplanation:
+        """Each channel's and instant's share of the prediction for one series.
+
+        A test's share goes to the stretches that its value depends on in this series, which are
+        found by bridging each in turn. `stillwood.plot.series_explanation` draws the result.
+
+        Parameters
+        ----------
+        series : array-like of shape (time,) or (channels, time), data frame, or one of `Cases`
+        """
+        model, x = self._fitted(), self._read_one(series)
+        case_values = self._apart(series, self._case_coder, "the series")[1]
+        values, of_case, base, output = _core.series.explain(model, x, case_values)
+        return SeriesExplanation(
+            values.reshape(self.n_channels_, -1, model.width),
+            of_case.reshape(-1, model.width),
+            base,
+            output,
+            self._as_seen(x),
+            self.channel_names_,
+            self.case_value_names_,
+            getattr(self, "classes_", None),
+            self._layout.get("rate_as_seen"),
+        )
+
+    def stream(
+        self,
+        memory: int | None = DEFAULT_MEMORY,
+        *,
+        step: int = 1,
+        window: int | None = None,
+        case_values: Any = None,
+    ) -> Stream:
+        """Start to follow a growing recording, each window of which is predicted as a series.
+
+        No result depends on later samples, so here a gap repeats the last value before it. A
+        channel with no sample in a whole window is missing.
+
+        Parameters
+        ----------
+        memory : int or None, default=8
+            The number of latest predictions that are averaged. More are steadier, and slower to
+            follow a change. None is all so far, which suits a recording of one class.
+        step : int, default=1
+            One window in so many is predicted, and the result stands until the next.
+        window : int or None, default=None
+            Its samples. None is the median length of the training series.
+        case_values : table of one row, default=None
+            Those of the recording, if the model takes any.
+        """
+        self._fitted()
+        if (case_values is None) != (self._case_coder is None):
+            raise ValueError(f"case_values must hold the model's own: {self.case_value_names_}")
+        case = None if case_values is None else Cases([None], case_values)
+        coded = self._apart(case, self._case_coder, "the stream")[1]
+        return Stream(
+            self,
+            memory,
+            step,
+            window=None if window is None else read_count(window, "window, unless None,"),
+            case_values=[] if coded is None else coded[0].tolist(),
+        )
+
+    def _along(self, series: Any, memory: int | None, step: int, window: int | None) -> Floats:
+        values = None
+        if isinstance(series, Cases):
+            series, values = self._read_one(series), series.values
+        return self.stream(memory, step=step, window=window, case_values=values).update(series)
+
+    def top_patterns(self, n_patterns: int | None = 6) -> list[Motif]:
+        """The most important patterns, or with None all that the model uses, best first."""
+        count = None if n_patterns is None else read_count(n_patterns, "n_patterns")
+        motifs = [Motif(*fields) for fields in _core.series.motifs(self._fitted())]
+        return sorted(motifs, key=lambda motif: -motif.importance)[:count]
+
+    def match_pattern(self, number: int, series: ArrayLike) -> MotifMatch:
+        """Find one of the forest's patterns in one series."""
+        number = read_count(number, "number", 0)
+        return MotifMatch(*_core.series.match_motif(self._fitted(), number, self._read_one(series)))
+
+    def time_importances(self, n_bins: int = 32) -> Floats:
+        """The share of the model's importance for each channel and stretch of time.
+
+        A test's share is spread over its interval, or over the stretch that its pattern was cut
+        from. That of a test on the spectrum is spread over the whole series.
+
+        Returns
+        -------
+        shares : ndarray of shape (channels, n_bins)
+            The bins divide a series of any length equally. With `case_value_importances_`, the
+            shares sum to 1.
+        """
+        n_bins = read_count(n_bins, "n_bins")
+        return _core.series.time_importances(self._fitted(), n_bins).reshape(-1, n_bins)
+
+    @property
+    def channel_importances_(self) -> Floats:
+        """Each channel's share of the model's importance."""
+        return np.ravel(self.time_importances(1))
+
+    @property
+    def case_value_importances_(self) -> Floats:
+        """The share of each of `case_value_names_`."""
+        return _core.series.case_value_importances(self._fitted())
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """The share of each of `feature_descriptions`.
+
+        It is of the fall in impurity in the trees, and in squared error in the ridge, each counted
+        by its weight in the blend.
+        """
+        return self._fitted().feature_importances()
+
+    def feature_descriptions(self) -> list[str]:
+        """Each derived feature that the model uses, in words."""
+        return _core.series.feature_names(self._fitted())
+
+    def feature_values(self, X: SeriesLike) -> Floats:
+        """The features that the model uses, of shape (cases, n_features_used_)."""
+        model, (X, values) = self._fitted(), self._apart(X, self._case_coder)
+        return _core.series.feature_values(model, self._read(X), self._threads(), values)
