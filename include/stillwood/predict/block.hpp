@@ -30,21 +30,12 @@ class Block {
     categorical_ = model.categorical_features();
     room(values_, size * stride_);
     has_gaps_ = false;
-    // A table that is stored by columns is read a cache line or two of each at a time.
-    const std::size_t tile = x.column_stride() == 1 ? 1 : 16;
+    const bool numbers_only =
+        stride_ == n_features_ && categorical_.empty() && model.ordered_features().empty();
     for (std::size_t first = 0; first < size; first += tile) {
       const std::size_t end = std::min(size, first + tile);
-      x.visit([&](const auto* data) {
-        if (tile == 1)
-          return void(std::copy_n(data + x.offset(row_at(first), 0), n_features_, row(first)));
-        for (std::size_t f = 0; f < n_features_; ++f) {
-          // The processor cannot foresee the jump to the next column.
-          const std::size_t ahead = std::min(f + 12, n_features_ - 1);
-          for (const std::size_t i : {first, (first + end) / 2, end - 1})
-            __builtin_prefetch(data + x.offset(row_at(i), ahead));
-          for (std::size_t i = first; i < end; ++i) row(i)[f] = data[x.offset(row_at(i), f)];
-        }
-      });
+      x.visit([&](const auto* data) { copy_tile(data, x, first, end, row_at); });
+      if (numbers_only && !scan(row(first), (end - first) * stride_)) continue;
       for (std::size_t i = first; i < end; ++i) complete(model, row_at(i), row(i));
     }
   }
@@ -73,21 +64,45 @@ class Block {
   double* row(std::size_t i) { return values_.data() + i * stride_; }
 
  private:
-  /// Checks a row that has been copied, and derives what else it needs.
-  void complete(const Model& model, std::size_t index, double* values) {
+  static constexpr std::size_t tile = 16;  // Rows that are copied, and then checked, together.
+
+  template <class T, class RowAt>
+  void copy_tile(const T* data, const Table& x, std::size_t first, std::size_t end, RowAt row_at) {
+    const std::size_t n_features = n_features_;
+    if (x.column_stride() == 1) {
+      for (std::size_t i = first; i < end; ++i)
+        std::copy_n(data + x.offset(row_at(i), 0), n_features, row(i));
+      return;
+    }
+    // A cache line or two of each column. The processor cannot foresee the jump to the next.
+    for (std::size_t f = 0; f < n_features; ++f) {
+      const std::size_t ahead = std::min(f + 12, n_features - 1);
+      for (const std::size_t i : {first, (first + end) / 2, end - 1})
+        __builtin_prefetch(data + x.offset(row_at(i), ahead));
+      for (std::size_t i = first; i < end; ++i) row(i)[f] = data[x.offset(row_at(i), f)];
+    }
+  }
+
+  /// Takes note of any gap. Returns whether a value is infinite.
+  bool scan(const double* values, std::size_t size) {
     // With the sign dropped, adding to a double's bits carries into the top one if it is NaN; or,
     // with one more, if it is infinite.
     constexpr std::uint64_t magnitude = INT64_MAX;
     constexpr std::uint64_t from_infinity = magnitude - 0x7ff0000000000000U;
     std::uint64_t gaps = 0;
     std::uint64_t infinite = 0;
-    for (std::size_t f = 0, n = n_features_; f < n; ++f) {
+    for (std::size_t f = 0; f < size; ++f) {
       const std::uint64_t raised = (bit_cast<std::uint64_t>(values[f]) & magnitude) + from_infinity;
       gaps |= raised;
       infinite |= (raised + 1) ^ raised;
     }
     has_gaps_ |= gaps > magnitude;
-    bool suspect = infinite > magnitude;
+    return infinite > magnitude;
+  }
+
+  /// Checks a row that has been copied, and derives what else it needs.
+  void complete(const Model& model, std::size_t index, double* values) {
+    bool suspect = scan(values, n_features_);
     for (const std::size_t f : categorical_) {
       const double whole = (std::abs(values[f]) + 0x1p52) - 0x1p52;
       suspect |= std::islessgreater(whole, std::abs(values[f]));
