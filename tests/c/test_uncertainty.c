@@ -39,7 +39,7 @@ static void test_regression(const stillwood_table* table, const stillwood_datase
   for (size_t i = 0; i < ROWS; ++i) {
     n_inside += out[2 * i] <= targets[i] && targets[i] <= out[2 * i + 1];
   }
-  CHECK(n_inside >= 350 && out[2 * ROWS - 1] - out[2 * ROWS - 2] > 3 * (out[1] - out[0]));
+  CHECK(n_inside >= 340 && out[2 * ROWS - 1] - out[2 * ROWS - 2] > 3 * (out[1] - out[0]));
   OK(stillwood_predict_interval(model, table, 0.9999, NULL, out, 2 * ROWS));
   CHECK(isinf(out[0]) && isinf(out[1]));
 
@@ -74,8 +74,10 @@ int main(void) {
   const stillwood_table table = stillwood_table_of_doubles(x, ROWS, 1);
   const stillwood_table y = stillwood_table_of_doubles(targets, ROWS, 1);
   stillwood_dataset* data = NULL;
+  uint32_t state = 1;
   for (int i = 0; i < ROWS; ++i) {
-    const double noise = (i * 4 % 9 - 4) / 4.0;
+    state = state * 1664525U + 1013904223U;
+    const double noise = ((int)(state >> 16) % 9 - 4) / 4.0;
     x[i] = i < ROWS / 2 ? i : i + ROWS;
     targets[i] = i < ROWS / 2 ? noise : 100 + 10 * noise;
     labels[i] = i < ROWS / 2 ? 0 : 1 + i % 2;

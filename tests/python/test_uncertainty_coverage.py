@@ -61,6 +61,17 @@ def test_small_tables_are_covered_on_average(n_rows):
     assert 0.885 < np.mean(covered) < 0.935
 
 
+@pytest.mark.parametrize("n_features", [1, 2])
+def test_out_of_bag_predictions_do_not_give_errors_away_where_rows_share_their_features(n_features):
+    rng, covered = np.random.default_rng(10), []
+    for _ in range(6):
+        X = rng.integers(6, size=(3000, n_features))
+        y = X[:, 0] + (1 + X[:, 0]) / 4 * rng.normal(size=3000)
+        model = make(sw.RandomForestRegressor, min_samples_leaf=5).fit(X[:800], y[:800])
+        covered.append(inside(model, X[800:], y[800:]).mean())
+    assert np.mean(covered) > 0.885
+
+
 def patients(rng, n_groups, size):
     """The features tell who the patient is, and each patient has an effect of their own."""
     groups = np.repeat(np.arange(n_groups), size)

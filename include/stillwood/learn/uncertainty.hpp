@@ -23,6 +23,7 @@ struct Evidence {
   std::vector<std::uint32_t> units{};
   /// For each feature of the model, its column in the trials' tables. None if they are the same.
   std::vector<std::uint32_t> columns{};
+  bool out_of_bag = false;  ///< Whether each case was predicted by trees of its own.
 };
 
 class UncertaintyLearner {
@@ -104,6 +105,7 @@ class UncertaintyLearner {
       for (std::size_t f = 0; f < n_features; ++f) values.push_back(feature_of(one, f));
       values.push_back(prediction);
     }
+    if (evidence_.out_of_bag && !rows.empty()) blur_predictions(rows, values);
     Dataset inputs;
     inputs.x = Table(values.data(), cases.size(), n_features + 1);
     for (std::size_t f = 0; f < n_features; ++f) {
@@ -115,6 +117,21 @@ class UncertaintyLearner {
     if (static_cast<double>(cases.size()) < many) return;
     kept.lowest = natural_bound(cases, -1);
     kept.highest = natural_bound(cases, 1);
+  }
+
+  /// Among rows with equal features, the one with the highest target has the lowest out-of-bag
+  /// prediction, as it alone is missing from it. Trees would read the error there, which they
+  /// cannot for a new row. That trace is the error over the number of such rows, so a little noise
+  /// on the last column of `values` hides it wherever they are enough to fill a few leaves.
+  void blur_predictions(const std::vector<ScoredRow>& errors, std::vector<double>& values) const {
+    std::vector<WeightedValue> sizes;
+    sizes.reserve(errors.size());
+    for (const ScoredRow& row : errors) sizes.push_back({std::abs(row.score), 1});
+    const double deviation = 0.15 * weighted_quantile(sizes, 0.95);
+    Random random(derive(key_, Stream::perturbation));
+    const std::size_t n_columns = values.size() / errors.size();
+    for (std::size_t i = n_columns - 1; i < values.size(); i += n_columns)
+      values[i] += deviation * random.normal();
   }
 
   /// As prediction reads it. A validation set may hold codes that training could not.

@@ -114,6 +114,7 @@ inline std::optional<Uncertainty> judge_out_of_bag(TableFit& fit, const Model& f
   LeftOut left_out(forest, options, fit.sample(), x.rows(), fit.extras.first_tree, fit.crew);
   Evidence evidence{held_out, std::vector<double>(judging.rows.size() * forest.width()),
                     units_of(fit)};
+  evidence.out_of_bag = true;
   left_out.keep_together(fit.sample(), evidence.units);
   if (!bags_suffice(judging, left_out)) return {};
   for_each_block_of(
