@@ -74,7 +74,7 @@ static void test_pattern_tree(const stillwood_series_dataset* data) {
   REFUSED(stillwood_predict(model, series, NULL, out, 2), "takes series, not a table");
   REFUSED(stillwood_predict_series(model, series, 2, NULL, out, 2), "out has room for 2");
   REFUSED(stillwood_predict_series(model, NULL, 1, NULL, out, 2), "null pointer");
-  REFUSED(stillwood_stream_create(model, 0, &stream), "needs a segment_and_combine model");
+  REFUSED(stillwood_stream_create(model, 0, &stream), "or segment_and_combine model");
   stillwood_model_free(model);
 }
 
@@ -121,7 +121,7 @@ static void test_forest(const stillwood_series_dataset* data) {
   double distance = -1;
   size_t start = 0;
   OK(stillwood_describe_feature(model, 0, name, sizeof name, &size));
-  CHECK(strcmp(name, "distance to pattern 0") == 0 && size == strlen(name) + 1);
+  CHECK(strcmp(name, "distance to pattern 0 in volts") == 0 && size == strlen(name) + 1);
   OK(stillwood_feature_values(model, series, 1, NULL, values, 24));
   OK(stillwood_match_motif(model, 0, series, &distance, &start));
   CHECK(distance == values[0]);

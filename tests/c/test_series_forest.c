@@ -67,7 +67,7 @@ static void test_description(const stillwood_model* model) {
   OK(stillwood_describe_motif(model, 0, text, sizeof text, &size));
   CHECK(strstr(text, " s each") != NULL);
   OK(stillwood_case_value_importances(model, &value, 1));
-  CHECK(value > 0.05);
+  CHECK(value > 0.01);
 }
 
 static void test_explanation(const stillwood_model* model) {

@@ -17,6 +17,8 @@ from stillwood.series._motifs import MotifMatch
 _MOST_EXAMPLES = 300
 #: A pattern whose range is less than this share of the series' is drawn to a scale of its own.
 _LEAST_RELIEF = 0.2
+#: A short pattern is drawn among this many samples, not all, so that its shape can be seen.
+_LEAST_SHOWN = 64
 
 
 def _is_swamped(match: MotifMatch) -> bool:
@@ -35,6 +37,10 @@ def _draw_match(panel: Axes, match: MotifMatch, rate: float | None) -> None:
     panel.plot(times[: len(means)] + (width - 1) / 2 * step, means, color=INK, linewidth=1)
     panel.plot(np.repeat(edges, 2)[1:-1], np.repeat(match.levels, 2), color=RED, linewidth=2)
     panel.margins(x=0.01)
+    shown_span = max(4 * match.span, _LEAST_SHOWN)
+    if shown_span < len(times):
+        first = np.clip(match.start + (match.span - shown_span) // 2, 0, len(times) - shown_span)
+        panel.set_xlim((first - 0.5) * step, (first + shown_span - 0.5) * step)
     if rate:
         panel.xaxis.set_major_locator(MaxNLocator(5))
         panel.xaxis.set_major_formatter("{x:g} s")
