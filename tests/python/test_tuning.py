@@ -97,7 +97,7 @@ def test_the_pattern_forest_can_be_calibrated():
 
     def gap(calibrate):
         forest = PatternForestClassifier(
-            60, n_patterns=100, n_intervals=200, ridge=False, random_state=0
+            n_patterns=100, n_intervals=200, ridge=False, random_state=0
         )
         forest.set_params(calibrate=calibrate).fit(X, y)
         return abs(forest.predict_proba(X_new).max(axis=1).mean() - forest.score(X_new, y_new))
