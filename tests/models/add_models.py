@@ -50,6 +50,22 @@ MODELS = {
         grades,
     ),
     "soft_forest_regressor": (sw.SoftForestRegressor(oblique=True, **few), table, amounts),
+    "boosted_trees_classifier": (sw.BoostedTreesClassifier(**few), table, grades),
+    "boosted_trees_regressor": (
+        sw.BoostedTreesRegressor(loss="gamma", uncertainty=True, **few),
+        table,
+        np.exp(amounts),
+    ),
+    "auto_forest_classifier": (
+        sw.AutoForestClassifier(),
+        table,
+        rng.random(60) < 0.4 + 0.1 * amounts,
+    ),
+    "auto_forest_regressor": (
+        sw.AutoForestRegressor(soft=False),
+        table,
+        amounts + rng.normal(0, 2, 60),
+    ),
     "segment_and_combine": (
         series.SegmentAndCombineClassifier(sw.ExtraTreesClassifier(**few), 8, resample=20),
         signals,

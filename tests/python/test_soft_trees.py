@@ -80,7 +80,8 @@ def test_calibration_mends_timid_probabilities():
     uncalibrated = small(type(tuned), n_estimators=25, noise_level="auto", calibrate=False).fit(
         X, y
     )
-    assert np.array_equal(uncalibrated.predict_proba(X_new), plain.predict_proba(X_new))
+    expectation = tuned.with_noise_level(uncalibrated.noise_level_)
+    assert np.array_equal(uncalibrated.predict_proba(X_new), expectation.predict_proba(X_new))
 
 
 def test_a_validation_set_chooses_a_level_near_its_best():

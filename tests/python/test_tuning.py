@@ -57,14 +57,17 @@ def test_a_rare_risk_keeps_its_size(model):
     assert risks.mean() == pytest.approx(y.mean(), rel=0.2)
 
 
-def test_the_riskiest_tenth_is_predicted_at_its_risk():
+@pytest.mark.parametrize("wild_share", [0, 0.002])
+def test_the_riskiest_tenth_is_predicted_at_its_risk(wild_share):
     rng = R(1)
     X = rng.normal(size=(16_000, 10))
     risk = 1 / (1 + np.exp(3.5 - 1.2 * X[:, 0] - 0.8 * X[:, 1]))
+    X[rng.random(X.shape) < wild_share] = 9999
     forest = sw.SoftForestClassifier(min_samples_leaf=20, random_state=0)
     predicted = forest.fit(X[:8000], rng.random(8000) < risk[:8000]).predict_proba(X[8000:])[:, 1]
     top = predicted > np.quantile(predicted, 0.9)
     assert predicted[top].mean() == pytest.approx(risk[8000:][top].mean(), rel=0.15)
+    assert risk[8000:][top].mean() > 0.9 * np.sort(risk[8000:])[-800:].mean()
 
 
 @pytest.mark.parametrize("kind", SELF_TUNING)

@@ -32,13 +32,15 @@ class Calibrator {
     double loss = infinity;  ///< The log loss of all cases, plus the priors' penalty.
   };
 
-  explicit Calibrator(const HeldOut& held_out)
+  /// With `keeps_order` there is only a power, which changes no predicted class.
+  explicit Calibrator(const HeldOut& held_out, bool keeps_order = false)
       : cases_(held_out.cases()),
         shares_(held_out.shares()),
         width_(shares_.size()),
-        n_intercepts_(width_ <= most_intercepts ? width_ : 0) {
+        n_intercepts_(width_ <= most_intercepts && !keeps_order ? width_ : 0) {
     for (const Case& known : cases_) n_cases_ += known.weight;
-    for (const double share : shares_) centres_.push_back(log(std::max(share, least_share)));
+    for (const double share : shares_)
+      centres_.push_back(keeps_order ? 0 : log(std::max(share, least_share)));
   }
 
   /// Adds a member by its scores: one per class, for each case in turn.
@@ -86,7 +88,8 @@ class Calibrator {
   /// The log loss of predicting the classes' shares.
   double constant_loss() const {
     double sum = 0;
-    for (const Case& known : cases_) sum -= known.weight * centres_[known.label];
+    for (const Case& known : cases_)
+      sum -= known.weight * log(std::max(shares_[known.label], least_share));
     return sum;
   }
 

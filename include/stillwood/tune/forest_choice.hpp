@@ -27,12 +27,15 @@ class ForestChoice {
 
   /// Tries ever larger leaves, until they clearly do harm. They only average the targets' own
   /// noise, so they are not tried where the forest leaves little unexplained.
-  void choose_leaf_size() {
+  /// `splitters()` gives those for leaves of several rows.
+  template <class Splitters>
+  void choose_leaf_size(Splitters splitters) {
     if (verdict_.loss < 0.25 * verdict_.constant_loss) return;
     const std::size_t n_rows = pilots_.held_out().trials()[0].learning.rows.size();
     for (std::size_t size = 4; 4 * size <= n_rows; size *= 4) {
       Recipe larger = recipe_;
       larger.options.min_samples_leaf = size;
+      larger.splitters = splitters();
       if (offer(larger, changed_ ? 1 : 0.997) > 1.01) break;
     }
   }

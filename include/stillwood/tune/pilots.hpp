@@ -70,7 +70,9 @@ class Pilots {
   /// Grows them, as a stage that takes `share` of the work that is left.
   Pilots(const HeldOut& held_out, std::shared_ptr<const Schema> schema, const Recipe& recipe,
          const Crew& crew, double share, const Growth& grow = grow_independently)
-      : held_out_(&held_out), schema_(std::move(schema)) {
+      : held_out_(&held_out),
+        schema_(std::move(schema)),
+        calibrated_(recipe.options.chosen_calibrate()) {
     const std::size_t full_size = recipe.options.n_estimators;
     const std::size_t size = std::min(most_trees, full_size);
     const Monitor::Stage stage(crew.monitor, share, size * held_out.trials().size());
@@ -82,10 +84,17 @@ class Pilots {
   }
 
   /// The finished member itself, where the one trial is a validation set.
-  Pilots(const HeldOut& held_out, std::shared_ptr<const Schema> schema, const Member& member)
-      : held_out_(&held_out), schema_(std::move(schema)), members_{member} {}
+  Pilots(const HeldOut& held_out, std::shared_ptr<const Schema> schema, const Recipe& recipe,
+         const Member& member)
+      : held_out_(&held_out),
+        schema_(std::move(schema)),
+        calibrated_(recipe.options.chosen_calibrate()),
+        members_{member} {}
 
   const HeldOut& held_out() const { return *held_out_; }
+
+  /// Whether the model that they stand for will be calibrated.
+  bool calibrated() const { return calibrated_; }
 
   /// A forest's loss is its limit plus a term in 1 / trees. From a pilot to the whole forest it
   /// falls by this many times its fall from half a pilot to a pilot.
@@ -122,6 +131,7 @@ class Pilots {
 
   const HeldOut* held_out_;
   std::shared_ptr<const Schema> schema_;
+  bool calibrated_;
   std::vector<Member> members_;
   double shortfall_ = 0;
 };

@@ -65,8 +65,8 @@ inline double constant_squared_error(const HeldOut& held_out) {
 
 /// `factor` times the usual floor lies under the probabilities.
 inline Calibrator calibrator_of(const HeldOut& held_out, const std::vector<double>& probabilities,
-                                double factor = 1) {
-  Calibrator calibrator(held_out);
+                                double factor = 1, bool keeps_order = false) {
+  Calibrator calibrator(held_out, keeps_order);
   calibrator.add_probabilities(probabilities, factor * calibrator.usual_floor());
   return calibrator;
 }
@@ -78,13 +78,16 @@ inline Verdict judge(const Pilots& pilots, const std::vector<double>& levels, co
   const std::size_t width = held_out.shape().width;
   Verdict verdict{levels, 0, 0, pilots.predict(levels, crew), {}};
   const bool classes = held_out.shape().task == Task::classification;
+  // A model that is not to be calibrated must get its classes right without intercepts.
+  const bool keeps_order = !pilots.calibrated();
   const auto loss_of = [&](const std::vector<double>& values) {
-    if (classes) return calibrator_of(held_out, values).loss(verdict.parameters);
+    if (classes) return calibrator_of(held_out, values, 1, keeps_order).loss(verdict.parameters);
     return squared_error(held_out,
                          [&](std::size_t i, std::size_t s) { return values[i * width + s]; });
   };
   if (classes) {
-    const Calibrator calibrator = calibrator_of(held_out, verdict.predictions.whole);
+    const Calibrator calibrator =
+        calibrator_of(held_out, verdict.predictions.whole, 1, keeps_order);
     Calibrator::Fit fit = calibrator.fit(like.parameters);
     verdict.parameters = std::move(fit.parameters);
     verdict.loss = fit.loss;
@@ -175,7 +178,7 @@ inline void tune_softness(const HeldOut& held_out, bool validated, const Recipe&
                           const Crew& crew, ModelParts& model,
                           const Growth& grow = grow_independently) {
   if (held_out.trials().empty()) return;
-  const Pilots pilots = validated ? Pilots(held_out, model.schema, model.members[0])
+  const Pilots pilots = validated ? Pilots(held_out, model.schema, recipe, model.members[0])
                                   : Pilots(held_out, model.schema, recipe, crew, 0.7, grow);
   adopt(pilots, choose_level(pilots, recipe.options, crew), recipe.options, model);
 }

@@ -11,6 +11,7 @@ from sklearn.metrics import mean_squared_error
 
 from stillwood._trees import BaseTree
 from stillwood._typing import Matrix, TableLike
+from stillwood.plot._axes import mark, value_text
 from stillwood.plot._canvas import (
     BLUE,
     INK,
@@ -126,9 +127,10 @@ def score_curve(
             height = 0.5 * (1 - rank / len(methods))
             lines.append(ax.axvline(threshold, 0, height, color=colour, marker="o", markevery=[1]))
             ax.axvline(threshold, color=colour, lw=0.6, alpha=0.6, zorder=1)
-            labels.append(f"{method}: {threshold:.4g}")
+            labels.append(f"{method}: {value_text(training.coder, index, threshold)}")
     legend(ax, lines, labels, loc="upper left", bbox_to_anchor=(1, 1), title="threshold")
     ax.set_xlabel(feature_name(names, index), **PLAIN)
+    mark(ax.xaxis, training.coder, index)
     ax.set_ylabel(f"score ({tree.criterion.replace('_', ' ')})")
     return ax
 

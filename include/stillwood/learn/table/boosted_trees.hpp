@@ -13,38 +13,6 @@
 
 namespace stillwood::detail {
 
-inline BoostingSettings boosting_settings(const TableFit& fit, const BoostingRows& rows) {
-  const Options& options = fit.options;
-  const Amount drawn = options.max_samples.value_or(1.0);
-  const auto& leaf_rows = options.min_samples_leaf.value;
-  BoostingSettings settings;
-  settings.learning_rate = options.learning_rate.value.value_or(
-      options.n_estimators.is_auto() ? round_whole(40 * pace(rows)) / 1000 : 0.1);
-  settings.max_leaves = options.max_leaf_nodes;
-  settings.max_depth = options.max_depth.value_or(SIZE_MAX);
-  settings.min_leaf_rows = leaf_rows ? rows_in(fit.sample(), *leaf_rows) : usual_leaf_rows(rows);
-  settings.ridge = options.l2_regularization;
-  settings.min_leaf_hessian = least_hessian_under(settings.ridge);
-  settings.row_share = std::min(
-      drawn.is_fraction ? drawn.value : drawn.value / static_cast<double>(rows.n_training()), 1.0);
-  settings.search.max_columns = candidates_per_node(options.max_features, fit.data.x.columns());
-  settings.search.random_thresholds = options.splitter == SplitterKind::uniform;
-  settings.search.least_category_rows = std::min(settings.min_leaf_rows, usual_leaf_rows(rows));
-  settings.search.directions = options.directions();
-  return settings;
-}
-
-/// Nothing else is kept of the columns by row.
-inline std::shared_ptr<const BinnedTable> binned_table(TableFit& fit, const BoostingRows& rows,
-                                                       const BoostingSettings& settings) {
-  const BinnedColumns columns =
-      bin_columns(rows, fit.table().columns().profiles, fit.options.max_bins,
-                  settings.search.least_category_rows, fit.crew);
-  auto table = std::make_shared<const BinnedTable>(columns, rows.size(), fit.crew);
-  for (const auto& column : columns) column->bins = column->high_bins = std::vector<std::uint8_t>();
-  return table;
-}
-
 inline Model fit_boosted_trees(const Options& options, const Dataset& data,
                                const FitExtras& extras) {
   TableFit fit(options, data, extras);

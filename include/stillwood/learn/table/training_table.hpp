@@ -66,11 +66,13 @@ class TrainingTable {
     };
   }
 
-  /// Empty if fewer than two numeric features vary. The factory refers to this object.
-  SplitterFactory oblique_splitters(const Schema& schema, const SplitOptions& options,
-                                    Monitor& monitor) {
+  /// Empty if fewer than two numeric features vary. Combinations are those of the values in `x`.
+  /// The factory refers to this object.
+  SplitterFactory oblique_splitters(const Table& x, const Schema& schema,
+                                    const SplitOptions& options, Monitor& monitor) {
     make_row_major(monitor);
-    const StandardColumns& standard = standard_.emplace(columns_.table, schema, monitor);
+    const StandardColumns& standard =
+        standard_ ? *standard_ : standard_.emplace(x, schema, monitor);
     if (standard.features.size() < 2) return {};
     return [this, &standard, options](Monitor& own) {
       return std::make_unique<ObliqueSplitter>(columns_, standard, options, own);
