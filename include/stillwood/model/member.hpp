@@ -119,6 +119,7 @@ class ReadyMember {
     constexpr std::size_t most_sums = 8;
     if (n_trees() > 0 && !is_soft() && tree(0).shape().width <= most_sums)
       small_trees_ = SmallTrees::of(member.trees);
+    if (small_trees_ && !has_scalar_trees()) tabulate_leaves();
   }
 
   const Member& parts() const { return *member_; }
@@ -142,14 +143,34 @@ class ReadyMember {
   /// Only for a soft member.
   const SoftTree& soft_tree(std::size_t t) const { return soft_trees_[t]; }
   const std::optional<SmallTrees>& small_trees() const { return small_trees_; }
+  bool has_scalar_trees() const { return task() == Task::regression && tree(0).shape().width == 1; }
+  /// Of small trees that are not scalar: what each leaf adds to sum k.
+  const double* leaf_values(std::size_t t, std::size_t k) const {
+    return &leaf_values_[leaf_starts_[t] + k * tree(t).leaves().size()];
+  }
 
  private:
+  void tabulate_leaves() {
+    for (std::size_t t = 0; t < n_trees(); ++t) {
+      leaf_starts_.push_back(leaf_values_.size());
+      for (std::size_t k = 0; k < width_; ++k) {
+        for (const Leaf& leaf : tree(t).leaves()) {
+          const double* const values = votes() ? nullptr : tree(t).values_of(leaf);
+          const double vote = values == nullptr && tree(t).class_of(leaf) == k ? 1 : 0;
+          leaf_values_.push_back(tree_weight(t) * (values == nullptr ? vote : values[k]));
+        }
+      }
+    }
+  }
+
   const Member* member_;
   std::size_t n_features_;
   std::size_t width_;
   double total_weight_ = 0;
   std::vector<SoftTree> soft_trees_;
   std::optional<SmallTrees> small_trees_;
+  std::vector<double> leaf_values_;  // By tree, sum and leaf.
+  std::vector<std::size_t> leaf_starts_;
 };
 
 }  // namespace detail

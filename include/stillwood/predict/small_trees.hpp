@@ -27,8 +27,7 @@ class SmallTreeWalker {
       size_ = std::min(byte_rows, block.size() - first);
       code_rows(member, block, first);
       sums_.assign(width * byte_rows, 0.0);
-      member.tree(0).shape().width == 1 && member.task() == Task::regression ? add_values(member)
-                                                                             : add_leaves(member);
+      member.has_scalar_trees() ? add_values(member) : add_leaves(member);
       for (std::size_t k = 0; k < width; ++k) {
         for (std::size_t i = 0; i < size_; ++i)
           sums[(first + i) * width + k] = sums_[k * byte_rows + i];
@@ -156,23 +155,13 @@ class SmallTreeWalker {
   /// Trees whose leaves add to every sum.
   void add_leaves(const ReadyMember& member) {
     const std::size_t width = member.width();
-    constexpr std::size_t stride = SmallTrees::most_leaves;
-    double* const table = room(table_, together * width * stride);  // By tree, sum and leaf.
     for (std::size_t first = 0; first < member.n_trees(); first += together) {
       const std::size_t count = std::min(together, member.n_trees() - first);
       Leaves leaves;
-      for (std::size_t t = 0; t < count; ++t) {
-        walk(member, first + t, leaves[t]);
-        const Tree& tree = member.tree(first + t);
-        for (std::size_t leaf = 0; leaf < tree.leaves().size(); ++leaf) {
-          leaf_.assign(width, 0.0);
-          add_leaf(tree, leaf, member.votes(), member.tree_weight(first + t), leaf_.data());
-          for (std::size_t k = 0; k < width; ++k) table[(t * width + k) * stride + leaf] = leaf_[k];
-        }
-      }
+      for (std::size_t t = 0; t < count; ++t) walk(member, first + t, leaves[t]);
       for (std::size_t k = 0; k < width; ++k) {
         const double* values[together];
-        for (std::size_t t = 0; t < together; ++t) values[t] = table + (t * width + k) * stride;
+        for (std::size_t t = 0; t < count; ++t) values[t] = member.leaf_values(first + t, k);
         add(leaves, values, count, &sums_[k * byte_rows]);
       }
     }
@@ -181,8 +170,6 @@ class SmallTreeWalker {
   std::size_t size_ = 0;
   std::vector<std::int8_t> codes_;
   std::vector<double> sums_;  // By sum, and then by row.
-  std::vector<double> table_;
-  std::vector<double> leaf_;
 };
 
 }  // namespace stillwood::detail
