@@ -28,8 +28,8 @@ py::object case_columns_of(const Model& model) {
                         schema.column_labels);
 }
 
-py::tuple explanation_of(const Model& model, py::array series,
-                         std::optional<py::array> case_values) {
+py::tuple series_explanation_of(const Model& model, py::array series,
+                                std::optional<py::array> case_values) {
   const Table table = table_of(series);
   const Table values = case_values_of(case_values);
   const Progress progress = progress_of(py::none());
@@ -82,7 +82,7 @@ void bind_series_forest(py::module_& module) {
   bind_request<std::uint8_t, double>(module, "predict_set", &predict_series_set,
                                      [](const Model& model, double) { return model.width(); });
   module.def("case_columns", &case_columns_of, "model"_a);
-  module.def("explain", &explanation_of, "model"_a, "series"_a, "case_values"_a);
+  module.def("explain", &series_explanation_of, "model"_a, "series"_a, "case_values"_a);
   module.def(
       "case_value_importances",
       [](const Model& model) {

@@ -12,7 +12,7 @@ using namespace stillwood;
 using support::Problem;
 
 TEST_CASE("every learner's options come back from their text") {
-  for (const auto name : detail::names_of(Learner{})) {
+  for (const auto name : detail::names_of<Learner>()) {
     const Options options = make_options(name, "classification");
     CHECK_NOTHROW(validate(options));
     CHECK(option_texts(make_options(name, "classification", option_texts(options))) ==

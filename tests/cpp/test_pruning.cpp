@@ -3,6 +3,7 @@
 
 #include "catch_shim.hpp"
 #include "stillwood/grow/pruning.hpp"
+#include "stillwood/tune/copies.hpp"
 #include "stillwood/tune/folds.hpp"
 #include "support.hpp"
 
@@ -76,8 +77,9 @@ TEST_CASE("folds keep groups and copies of a row together, and use every row onc
     sample.rows.push_back({i, 0, 1});
   }
   detail::Monitor monitor;
-  const detail::Folds folds(sample, detail::row_identities(problem.table(), sample, monitor),
-                            groups, 5, 1);
+  const Table x = problem.table();
+  const detail::Folds folds(sample, detail::Repeats(x, sample, monitor).identities(1), groups, 5,
+                            1);
   std::map<std::uint32_t, std::size_t> fold_of;
   for (std::size_t fold = 0; fold < 5; ++fold) {
     const detail::Sample held_out = folds.held_out(fold);
