@@ -107,7 +107,10 @@ auto path_arrays(PruningPath (*find)(const Model&)) {
 
 }  // namespace
 
+void bind_parts(py::class_<Model>& model);  // In parts.cpp.
+
 void bind_inspection(py::class_<Model>& model) {
+  bind_parts(model);
   const auto unlocked = py::call_guard<WithoutGil>();
   model.def("nodes", &node_arrays)
       .def("conditions", &conditions, "precision"_a)

@@ -1,0 +1,231 @@
+"""A model as the arrays that its prediction reads, for the exports that compute it afresh.
+
+Every output rule comes to one form. A row's scores are the offsets, plus for each member its weight
+times the sum or the mean of its trees; under a logarithmic link, a mean enters by its logarithm.
+The link then turns the scores into the prediction.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stillwood import _core
+from stillwood._typing import Floats, Integers
+from stillwood.export._source import Source
+
+#: Within these, float32 has all its digits, and room for a sum over a million trees.
+_TAME = (1e-30, 1e30)
+
+
+class Kind(IntEnum):
+    """Of a derived feature, numbered as in docs/file-format.md."""
+
+    RATIO = 0
+    PRODUCT = 1
+    SUM = 2
+    BY_CATEGORY = 3
+    BY_PAIR = 4
+
+
+class Derived(NamedTuple):
+    """See include/stillwood/model/derived.hpp."""
+
+    kind: int
+    first: int
+    second: int
+    factor: float
+    values: Floats
+    first_levels: Floats
+    second_levels: Floats
+    cells: Floats
+
+
+@dataclass(frozen=True)
+class Member:
+    """Trees whose tests are numbered in preorder, and leaves from left to right, through all."""
+
+    #: By tree, its number of tests. It has one leaf more.
+    sizes: Integers
+    #: By tree. The largest is from 1 up to 2.
+    tree_weights: Floats
+
+    #: By test, its left and right child: a test's number, or the complement (~) of a leaf's.
+    children: Integers
+    #: By test, the number of tests below its left side.
+    left_sizes: Integers
+    #: By test; -1 if it is oblique. Derived features are numbered after the model's.
+    feature: Integers
+    threshold: Floats
+    missing_left: NDArray[np.uint8]
+    #: By categorical test, the ascending codes that go to the side that gaps do not take.
+    sets: dict[int, list[int]]
+    #: By oblique test, its features and their weights.
+    terms: dict[int, list[tuple[int, float]]]
+    #: By test, the standard deviation of the noise on its value; 0 if it is crisp.
+    deviation: Floats
+    #: By test of a soft member, the (low, high] in which the path has already put its value.
+    intervals: Floats
+
+    #: By leaf, its one class; or else ``n_classes`` plus its row of ``values``.
+    leaves: Integers
+    values: Floats
+    #: By row of ``values``, the weight of its leaf's training rows.
+    supports: Floats
+    #: 0 for regression trees, which summed trees are.
+    n_classes: int
+
+    #: The number of its sums. Summed trees add to them in turn, and they are the last scores.
+    width: int
+    is_sum: bool
+    weight: float
+    #: By feature number, those that a test reads.
+    derived: dict[int, Derived]
+    #: The noise levels: none, one, or one for each feature.
+    levels: Floats
+    #: The least probability that is followed down a branch; 0 in a crisp member.
+    cutoff: float
+
+    @property
+    def is_soft(self) -> bool:
+        return self.cutoff > 0
+
+    @property
+    def roots(self) -> Integers:
+        """By tree, as in ``children``. Each tree before it has one more leaf than tests."""
+        starts = np.cumsum(self.sizes) - self.sizes
+        return np.where(self.sizes > 0, starts, ~(starts + np.arange(len(starts))))
+
+    @property
+    def tree_of_leaf(self) -> Integers:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes + 1)
+
+    @property
+    def is_numeric(self) -> NDArray[np.bool_]:
+        """By test, whether it compares one feature with its threshold."""
+        numeric = self.feature >= 0
+        numeric[list(self.sets)] = False
+        return numeric
+
+
+@dataclass(frozen=True)
+class Parts:
+    source: Source
+    members: list[Member]
+    offsets: Floats
+    link: Literal["identity", "exp", "softmax"]
+    #: Added to a mean before its logarithm is taken, which is then raised to ``least_log``.
+    floors: Floats
+    least_log: float
+    #: Of a pattern tree, the median length of its training series, if that is known.
+    usual_length: int | None
+
+    @property
+    def core(self) -> _core.Model:
+        return self.source.core
+
+    @cached_property
+    def is_tame(self) -> bool:
+        """Whether float32 can hold and add up the leaves, and lose only their last digits."""
+        for member in self.members:
+            if np.abs(member.values).max(initial=0) > _TAME[1]:
+                return False
+            # A logarithm makes much of the difference between a tiny probability and none.
+            if self.link != "identity" and not member.is_sum:
+                shares = np.concatenate([member.values.ravel(), self.floors])
+                if shares[shares > 0].min(initial=1) * member.tree_weights.min() < _TAME[0]:
+                    return False
+        return True
+
+    @property
+    def computes_routes(self) -> bool:
+        """Whether arithmetic decides a row's way, so that float32 could send it another."""
+        return (
+            self.source.noise is not None
+            or self.source.is_series
+            or any(member.is_soft or member.terms or member.derived for member in self.members)
+        )
+
+    def working_type(self, dtype: np.dtype[Any]) -> np.dtype[Any]:
+        """The type to compute in, for inputs and outputs of ``dtype``."""
+        if self.core.task == "regression" and dtype == np.float32:
+            self._check_range(np.finfo(dtype))
+        return dtype if self.is_tame and not self.computes_routes else np.dtype(np.float64)
+
+    def _check_range(self, limits: "np.finfo[Any]") -> None:
+        peaks = [(one, float(np.abs(one.values).max())) for one in self.members]
+        with np.errstate(over="ignore", divide="ignore"):
+            if self.link == "exp":
+                logs = [one.weight * np.log(peak) for one, peak in peaks if not one.is_sum]
+                size = float(np.exp(self.offsets.max() + sum(logs)))
+            else:
+                size = max(float(np.abs(self.offsets).max()), *(m.weight * p for m, p in peaks))
+        if size > float(limits.max) or 0 < size < float(limits.tiny):
+            raise ValueError(
+                f"the model's outputs, of about {size:.1g}, are beyond the range of float32; "
+                "use dtype=np.float64"
+            )
+
+
+def parts_of(source: Source) -> Parts:
+    core = source.core
+    found = cast(Any, core).parts()
+    classifies = core.task == "classification"
+    slope, factors = found["slope"], core.class_factors
+    link: Literal["identity", "exp", "softmax"]
+    if source.is_series or (core.is_average and not core.is_calibrated and not factors):
+        link, slope, offsets = "identity", 1.0, np.zeros(core.width)
+    else:
+        link = "softmax" if classifies else "exp" if core.has_log_link else "identity"
+        offsets = np.zeros(core.width) + (found["intercepts"] or 0) + np.log(factors or 1)
+    members = [_member(core, one, slope) for one in found["members"]]
+    for member, one in zip(members, found["members"], strict=True):
+        offsets[core.width - len(one["base"]) :] += member.weight * one["base"]
+        if link == "identity" and not classifies and not member.is_sum:
+            common = _common_part(member.values)
+            member.values[:] -= common
+            offsets += member.weight * common
+    floors = np.zeros(core.width) + (found["floors"] or 0)
+    least_log = -math.inf if core.is_average else math.log(1e-300)
+    return Parts(source, members, offsets, link, floors, least_log, found["usual_length"])
+
+
+def normal_knots() -> Floats:
+    """The library's normal distribution function and density, at -8.5, -8.4375 and so on to 0."""
+    return np.asarray(cast(Any, _core.Model).normal_knots())
+
+
+def _common_part(values: Floats) -> Floats:
+    """By output, what can be taken out of all leaves exactly, as they are within a factor of 2.
+
+    Left in, it would round a long sum of floats the same way at every step.
+    """
+    low, high = values.min(axis=0), values.max(axis=0)
+    return np.where(high <= 2 * low, low, np.where(low >= 2 * high, high, 0))
+
+
+def _member(core: _core.Model, found: dict[str, Any], slope: float) -> Member:
+    trees, is_sum = found["trees"], found["is_sum"]
+    weights = np.array(found["tree_weights"] or [1.0] * len(trees["sizes"]))
+    tested = np.unique(trees["feature"][trees["feature"] >= core.n_features]).tolist()
+    shaped = {
+        "children": trees["children"].reshape(-1, 2),
+        "values": trees["values"].reshape(-1, 1 if is_sum else core.width),
+        "intervals": trees["intervals"].reshape(-1, 2),
+        "deviation": trees["deviation"] if found["cutoff"] else np.zeros(len(trees["feature"])),
+    }
+    return Member(
+        **trees | shaped,
+        tree_weights=np.ldexp(weights, 1 - math.frexp(weights.max())[1]),
+        n_classes=0 if is_sum else len(core.classes),
+        width=len(found["base"]) or core.width,
+        is_sum=is_sum,
+        weight=slope * found["weight"],
+        derived={f: Derived(*found["derived"][f - core.n_features]) for f in tested},
+        levels=found["levels"],
+        cutoff=found["cutoff"],
+    )
