@@ -1,0 +1,82 @@
+"""How the C templates read a row or a series, and the names that go with it."""
+
+import numpy as np
+
+from stillwood import _core
+from stillwood.export._c_program import Program, starts
+from stillwood.export._c_text import array, string
+from stillwood.export._parts import Parts
+from stillwood.export._source import Source
+
+
+def describe_row(program: Program, parts: Parts) -> None:
+    core, noise = parts.core, parts.source.noise
+    program.fields["n_features"] = core.n_features
+    program.switch(ordered=core.ordered, noise=noise is not None)
+    if core.ordered:
+        about = "By feature, whether it is an ordered category, whose negative codes are gaps."
+        program.counts("is_ordered", about, np.isin(np.arange(core.n_features), list(core.ordered)))
+    if noise is not None:
+        program.reals("noise", "What is added to each copy of a row.", noise)
+        program.fields |= {"cell": "double", "n_draws": len(noise)}
+        program.local_bytes += 8 * (core.n_features + core.width)
+
+
+def describe_series(program: Program, parts: Parts) -> None:
+    layout = _core.series.layout(parts.core)
+    channels, patterns = zip(*_core.series.patterns(parts.core), strict=True)
+    pieces = [part for pattern in patterns for part in pattern]
+    lengths, levels = zip(*(segment for part in pieces for segment in part), strict=True)
+    program.counts("pattern_channel", "By pattern, the channel that it is sought in.", channels)
+    program.counts("pattern_start", "By pattern, its first part.", starts(patterns))
+    program.counts("part_start", "By part, its first segment.", starts(pieces))
+    program.counts("segment_length", "By segment, its samples.", lengths)
+    program.reals("segment_level", "By segment, their value.", levels)
+
+    points, least = layout["points"], layout["min_length"]
+    most_parts = max(map(len, patterns))
+    most_segments = max(sum(map(len, pattern)) for pattern in patterns)
+    program.switch(
+        patterns=True,
+        interpolation=points and layout["method"] == "interpolate",
+        segment_means=points and layout["method"] == "mean",
+    )
+    program.fields |= {
+        "n_channels": layout["n_channels"],
+        "usual_length": max(parts.usual_length or points or 1, 1 if points else least),
+        "least_given": 1 if points else least,
+        "seen_length": points or "in->length",
+        "n_points": points,
+        "n_steps": max((points or 1) - 1, 1),
+        "most_parts": most_parts,
+        "most_segments": most_segments,
+    }
+    program.local_bytes += 24 * (most_segments + 1) + 2 * most_parts * (4 + most_parts + 1)
+
+
+def describe_names(program: Program, source: Source, name: str) -> None:
+    """Users' names are string literals, and appear nowhere else."""
+    core, categories = source.core, source.categories
+    channels = _core.series.layout(core)["channel_names"] if source.is_series else []
+    lists = {"channel_names": channels, "feature_names": core.feature_names}
+    lists["class_names"] = core.classes
+    arrays = {
+        f"const char* const {name}_{what}[{len(names)}]": [string(one) for one in names]
+        for what, names in lists.items()
+        if names
+    }
+    texts = [
+        array(f"static const char* const {name}_categories_{f}[]", [*map(string, names), "0"])
+        for f, names in categories.items()
+    ]
+    declarations = [f"extern {declaration};" for declaration in arrays]
+    if categories:
+        declaration = f"const char* const* const {name}_categories[{core.n_features}]"
+        arrays[declaration] = [
+            f"{name}_categories_{f}" if f in categories else "0" for f in range(core.n_features)
+        ]
+        about = "// By feature: null, or the name of each code and then null."
+        declarations += [about, f"extern {declaration};"]
+    texts += [array(declaration, literals) for declaration, literals in arrays.items()]
+    program.switch(names=arrays)
+    program.fields |= {"name_declarations": "\n".join(declarations), "names": "\n".join(texts)}

@@ -1,0 +1,94 @@
+$summary
+#ifndef MODEL_DECLARED
+#define MODEL_DECLARED
+
+#include <stdint.h>
+
+#if HAS_PATTERNS
+#define MODEL_N_CHANNELS $n_channels
+#define MODEL_LENGTH $usual_length  // Of the series that model_predict takes.
+#define MODEL_N_FEATURES (MODEL_N_CHANNELS * MODEL_LENGTH)
+#else
+#define MODEL_N_FEATURES $n_features
+#endif
+#define MODEL_N_OUTPUTS $n_outputs
+
+#define MODEL_TABLE_BYTES $table_bytes
+#define MODEL_FLASH_BYTES $flash_bytes
+#define MODEL_STACK_BYTES $stack_bytes
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if HAS_PATTERNS
+// Writes the MODEL_N_OUTPUTS class probabilities of a series: `length` samples of one channel, and
+// then of the next. NaN is a gap, or padding if it ends all channels. Returns 0; or 1, with NaN for
+// every class, if the series has no values, is too short, or holds a magnitude past 1e100.
+int model_predict_series(const $real* series, uint32_t length, $real* out);
+
+// The same, for a series of MODEL_LENGTH samples.
+#else
+// Reads MODEL_N_FEATURES values, and writes MODEL_N_OUTPUTS $outputs.
+// A missing value is NaN. A category is its code, and an unknown one is NaN or negative.
+#endif
+void model_predict(const $real* row, $real* out);
+
+#if HAS_NAMES
+#ifdef MODEL_WITH_NAMES
+$name_declarations
+#endif
+
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // MODEL_DECLARED
+
+#ifndef MODEL_DECLARATIONS_ONLY
+
+#include <math.h>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Missing values are NaN, which -ffast-math ignores: add -fno-fast-math for this file."
+#endif
+
+#if HAS_DOUBLES
+// Some compilers for small devices make doubles, or their constants, of 32 bits.
+typedef char model_needs_doubles_of_64_bits[sizeof(double) == 8 && sizeof(1.0) == 8 ? 1 : -1];
+
+#endif
+#if HAS_COMPUTED_ROUTES
+// A fused multiply-add rounds otherwise than the library, and could send a row another way.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC push_options
+#pragma GCC optimize("fp-contract=off")
+#elif defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#endif
+
+#endif
+#if HAS_NAMES
+#ifdef MODEL_WITH_NAMES
+$names
+#endif
+
+#endif
+// ---- The model. Each table is read by a function, and stored in its shortest exact form.
+
+#if HAS_PACKING
+// Item i of whole numbers that lie end to end, in `width` bits each.
+static uint32_t model_unpack(const uint32_t* words, uint32_t width, uint32_t i) {
+  const uint32_t word = i / 32 * width + i % 32 * width / 32;
+  const uint32_t shift = i * width % 32;
+  uint32_t bits = words[word] >> shift;
+  if (shift + width > 32) bits |= words[word + 1] << (32 - shift);
+  return bits & (((uint32_t)1 << width) - 1);
+}
+
+#endif
+$tables
+
+// ---- Prediction.
+

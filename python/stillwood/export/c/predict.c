@@ -1,0 +1,121 @@
+// Writes the model's outputs.
+static void model_evaluate(model_input* in, $work* scores) {
+  model_node root = {0, 0, 0};
+  uint32_t tree = 0;
+#if HAS_OBLIQUE
+  model_standardise(in);
+#endif
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) scores[k] = 0;
+#if HAS_SUMS
+  for (; tree < $n_summed_trees; ++tree) {
+    root.size = model_tree_size(tree);
+    scores[model_tree_score(tree)] += model_leaf_step(model_leaf_of(in, root));
+    root.test += root.size;
+    root.leaf += root.size + 1;
+  }
+#endif
+#if HAS_MEANS
+  root.leaf = 0;
+  for (uint32_t mean = 0; mean < $n_means; ++mean) {
+    $work sums[MODEL_N_OUTPUTS] = {0};
+    for (; tree < model_mean_end(mean); ++tree) {
+      const $work weight = model_tree_weight(tree - $n_summed_trees);
+      root.size = model_tree_size(tree);
+#if HAS_SOFT
+      model_add_soft_tree(in, root, weight, sums);
+#else
+      model_add_leaf(model_leaf_of(in, root), weight, sums);
+#endif
+      root.test += root.size;
+      root.leaf += root.size + 1;
+    }
+    for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) {
+      $work score = sums[k] / model_mean_total(mean);
+#if HAS_LOG
+      score += model_floor(k);
+      score = score > 0 ? log$f(score) : -($work)INFINITY;
+      if (score < $least_log) score = $least_log;
+#else
+#if HAS_CLASSES
+      if (score > 1) score = 1;  // By rounding.
+#endif
+#endif
+      scores[k] += model_mean_weight(mean) * score;
+    }
+  }
+#endif
+#if HAS_OFFSETS
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) scores[k] += model_offset(k);
+#endif
+#if HAS_SOFTMAX
+  $work top = scores[0];
+  $work total = 0;
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) top = scores[k] > top ? scores[k] : top;
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) {
+    scores[k] = scores[k] < top ? exp$f(scores[k] - top) : 1;
+    total += scores[k];
+  }
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) scores[k] /= total;
+#endif
+#if HAS_EXP
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) {
+    scores[k] = exp$f(scores[k]);
+    if (scores[k] > $largest) scores[k] = $largest;
+  }
+#endif
+}
+
+#if HAS_PATTERNS
+int model_predict_series(const $real* series, uint32_t length, $real* out) {
+  model_input in = {series, length, 0};
+  double scores[MODEL_N_OUTPUTS];
+  int usable = length >= $least_given;
+  for (uint32_t channel = 0; channel < MODEL_N_CHANNELS; ++channel) {
+    for (uint32_t t = 0; t < length; ++t) {
+      const double value = (double)series[channel * length + t];
+      if (!isnan(value) && t >= in.length) in.length = t + 1;
+      if (fabs(value) > 1e100) usable = 0;
+    }
+  }
+  if (in.length == 0) usable = 0;
+  if (in.length < $least_given) in.length = $least_given;  // NaN up to there is a gap.
+  if (usable) model_evaluate(&in, scores);
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) out[k] = usable ? ($real)scores[k] : ($real)NAN;
+  return !usable;
+}
+
+void model_predict(const $real* row, $real* out) {
+  (void)model_predict_series(row, MODEL_LENGTH, out);
+}
+#else
+void model_predict(const $real* row, $real* out) {
+  model_input in;
+  $work scores[MODEL_N_OUTPUTS];
+#if HAS_NOISE
+  double noisy[MODEL_N_FEATURES];
+  double sums[MODEL_N_OUTPUTS] = {0};
+  in.row = noisy;
+  for (uint32_t draw = 0; draw < $n_draws; ++draw) {
+    for (uint32_t f = 0; f < MODEL_N_FEATURES; ++f) {
+      const double value = (double)row[f] + model_noise(draw * MODEL_N_FEATURES + f);
+      noisy[f] = value > $largest ? $largest : value < -$largest ? -$largest : value;
+    }
+    model_evaluate(&in, scores);
+    for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) sums[k] += scores[k];
+  }
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) out[k] = ($real)(sums[k] / $n_draws);
+#else
+  in.row = row;
+  model_evaluate(&in, scores);
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) out[k] = ($real)scores[k];
+#endif
+}
+#endif
+
+#if HAS_COMPUTED_ROUTES
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC pop_options
+#endif
+
+#endif
+#endif  // MODEL_DECLARATIONS_ONLY
