@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "stillwood/grow/booster.hpp"
+#include "stillwood/tune/quantile_shift.hpp"
 #include "stillwood/tune/softness_choice.hpp"
 
 namespace stillwood::detail {
@@ -112,6 +113,14 @@ class Blender {
         held_out_.shape().task == Task::classification ? fit_classes(some) : fit_targets(some);
     found.weights.resize(some.size());
     rescale_to_one(found.weights);
+    if (const auto level = rows_.loss().quantile()) {
+      std::vector<double> blended(held_out_.cases().size());
+      for (std::size_t m = 0; m < some.size(); ++m) {
+        for (std::size_t i = 0; i < blended.size(); ++i)
+          blended[i] += found.weights[m] * some[m]->predictions.whole[i];
+      }
+      found.calibration.intercepts = {quantile_shift(held_out_, blended, *level)};
+    }
     return found;
   }
 
