@@ -23,11 +23,8 @@ target_include_directories(stillwood INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(stillwood INTERFACE cxx_std_17)
-# A fused multiply-add rounds differently, and a model must have the same bits everywhere.
-target_compile_options(stillwood INTERFACE -ffp-contract=off)
 target_link_libraries(stillwood INTERFACE Threads::Threads)
-
-set(STILLWOOD_WARNINGS -Wall -Wextra -Wpedantic)
+include(cmake/compilers.cmake)
 
 # Compiling the headers is most of a build, so a library's sources are compiled as two files: those
 # that learn (*fit.cpp), and the rest.

@@ -4,6 +4,7 @@ add_library(stillwood_c_objects OBJECT ${sources})
 stillwood_compile_in_two_parts(stillwood_c_objects)
 target_link_libraries(stillwood_c_objects PRIVATE stillwood)
 target_compile_options(stillwood_c_objects PRIVATE ${STILLWOOD_WARNINGS})
+target_compile_definitions(stillwood_c_objects PRIVATE STILLWOOD_BUILDING_DLL)
 set_target_properties(stillwood_c_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
@@ -15,12 +16,15 @@ foreach(name c c_static)
   target_include_directories(stillwood_${name} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(stillwood_${name} PRIVATE Threads::Threads)
+  target_link_libraries(stillwood_${name} PRIVATE Threads::Threads ${builtins})
 endforeach()
+if(MSVC)  # The DLL's import library has the plain name.
+  set_target_properties(stillwood_c_static PROPERTIES OUTPUT_NAME stillwood_static)
+endif()
 
 set_target_properties(stillwood_c PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-if(NOT APPLE)
+if(NOT APPLE AND NOT WIN32)
   # Hidden visibility alone would still export the standard library's templates.
   target_link_options(stillwood_c PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

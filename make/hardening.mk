@@ -1,4 +1,4 @@
-.PHONY: sanitize fuzz fuzz-model fuzz-series check-install check-scikit-learn check-clang
+.PHONY: sanitize fuzz fuzz-model fuzz-series check-install check-scikit-learn check-clang check-windows
 
 # Builds and runs the C and C++ tests in build/$(1), with further CMake options $(2).
 define test_in
@@ -17,6 +17,14 @@ sanitize: $(VENV)/.tools build/catch2/.found
 
 check-clang: $(VENV)/.tools build/catch2/.found
 	$(call test_in,clang,-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++)
+
+# Needs Debian's g++-mingw-w64-x86-64-posix, wine and wine64.
+check-windows: export WINEPREFIX := $(abspath build/windows/wine)
+check-windows: export WINEPATH := $(abspath build/windows/cpp)
+check-windows: export WINEDEBUG := -all
+check-windows: export LC_ALL := C.UTF-8
+check-windows: $(VENV)/.tools build/catch2/.found
+	$(call test_in,windows,--toolchain cmake/mingw-w64.cmake)
 
 # Each fuzzer runs for this many seconds. What breaks the library is left in build/fuzz/.
 SECONDS ?= 120

@@ -18,23 +18,10 @@
 #include <system_error>
 #include <utility>
 
-#ifndef _WIN32
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
-#ifdef __linux__
-#include <sys/xattr.h>
-#endif
-
 #include "stillwood/core/error.hpp"
+#include "stillwood/core/file_system.hpp"
 
 namespace stillwood::detail {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
 
 [[noreturn]] inline void fail_io(const char* action, const std::string& path, int code) {
   throw Error(ErrorKind::io,
@@ -42,9 +29,18 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
               code);
 }
 
+/// Windows takes a path as UTF-8; other systems take its bytes as they are.
+inline FilePath path_of(const char* action, const std::string& text) {
+  try {
+    return native_path(text);
+  } catch (const std::system_error&) {
+    fail_io(action, text, EILSEQ);
+  }
+}
+
 /// Reads a file to its end, or only so far as to see that it does not start with `magic`.
 inline std::string read_file(const std::string& path, std::string_view magic) {
-  const File file(std::fopen(path.c_str(), "rb"));
+  const File file = open_file(path_of("read", path), "rb");
   if (!file) fail_io("read", path, errno);
   constexpr std::size_t chunk = std::size_t{1} << 16;
   std::string bytes;
@@ -61,63 +57,22 @@ inline std::string read_file(const std::string& path, std::string_view magic) {
 
 /// Writes through to the disk. A failure sets errno.
 inline bool write_through(std::FILE* file, std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) return false;
-  if (std::fflush(file) != 0) return false;
-#ifndef _WIN32
-  if (fsync(fileno(file)) != 0) return false;
-#endif
-  return true;
-}
-
-/// Gives a draft the owner, the group, the permissions and the access list of an open file.
-inline bool take_on_access([[maybe_unused]] std::FILE* draft, [[maybe_unused]] std::FILE* old) {
-#ifndef _WIN32
-  struct stat own = {};
-  struct stat wanted = {};
-  if (fstat(fileno(draft), &own) != 0 || fstat(fileno(old), &wanted) != 0) return false;
-  if ((own.st_uid != wanted.st_uid || own.st_gid != wanted.st_gid) &&
-      fchown(fileno(draft), wanted.st_uid, wanted.st_gid) != 0) {
-    return false;
-  }
-  if (own.st_mode != wanted.st_mode && fchmod(fileno(draft), wanted.st_mode & 07777) != 0)
-    return false;
-#endif
-#ifdef __linux__
-  const char* const name = "system.posix_acl_access";
-  std::string list(std::size_t{1} << 16, '\0');  // The most that an attribute can hold.
-  const auto size = fgetxattr(fileno(old), name, list.data(), list.size());
-  if (size > 0)
-    return fsetxattr(fileno(draft), name, list.data(), static_cast<std::size_t>(size), 0) == 0;
-  fremovexattr(fileno(draft), name);  // The draft may have inherited one from its folder.
-#endif
-  return true;
-}
-
-/// Makes a rename last through a power cut, where the file system can.
-inline void sync_folder([[maybe_unused]] const std::filesystem::path& folder) {
-#ifndef _WIN32
-  const int opened = open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
-  if (opened < 0) return;
-  fsync(opened);
-  close(opened);
-#endif
+  return std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
+         std::fflush(file) == 0 && sync_file(file);
 }
 
 /// Puts a new file in the place of `target`, which `old` has open if it exists. Gives 0, or errno.
-inline int replace_by_draft(const std::filesystem::path& target, File old, std::string_view bytes) {
+inline int replace_by_draft(const FilePath& target, File old, std::string_view bytes) {
   const auto draft = target.parent_path() / concat(".stillwood-", std::random_device{}());
-  File file(std::fopen(draft.string().c_str(), "wbx"));
+  File file = create_file(draft);
   if (!file) return errno;
-  const bool written =
-      (!old || take_on_access(file.get(), old.get())) && write_through(file.get(), bytes);
+  const bool written = (!old || take_on_access({draft, file.get()}, {target, old.get()})) &&
+                       write_through(file.get(), bytes);
   int code = written ? 0 : errno;
   file.reset();
   old.reset();
+  if (written) code = rename_over(draft, target);
   std::error_code error;
-  if (written) {
-    std::filesystem::rename(draft, target, error);
-    code = error.value();
-  }
   if (code == 0) {
     sync_folder(target.parent_path());
   } else {
@@ -127,13 +82,13 @@ inline int replace_by_draft(const std::filesystem::path& target, File old, std::
 }
 
 /// Writes over a file, beginning with the part that needs new room. Gives 0, or errno.
-inline int overwrite(const std::string& path, std::string_view bytes) {
+inline int overwrite(const FilePath& path, std::string_view bytes) {
   std::error_code error;
   const auto old_size = static_cast<std::size_t>(std::filesystem::file_size(path, error));
-  if (error) return error.value();
-  const File start(std::fopen(path.c_str(), "r+b"));
+  if (error) return errno_of(error);
+  const File start = open_file(path, "r+b");
   if (!start) return errno;
-  File end(std::fopen(path.c_str(), "ab"));
+  File end = open_file(path, "ab");
   if (!end) return errno;
   const std::size_t reused = std::min(old_size, bytes.size());
   const bool written = write_through(end.get(), bytes.substr(reused)) &&
@@ -141,12 +96,12 @@ inline int overwrite(const std::string& path, std::string_view bytes) {
   const int code = written ? 0 : errno;
   end.reset();
   std::filesystem::resize_file(path, written ? bytes.size() : old_size, error);
-  return written ? error.value() : code;
+  return written ? errno_of(error) : code;
 }
 
 /// Where a chain of links ends, whether or not a file is there yet.
-inline std::filesystem::path follow_links(const std::string& path) {
-  std::filesystem::path target(path);
+inline FilePath follow_links(const std::string& path) {
+  FilePath target = path_of("write", path);
   for (int n_links = 0; n_links <= 40; ++n_links) {  // As many as Linux follows.
     std::error_code not_a_link;
     const auto next = std::filesystem::read_symlink(target, not_a_link);
@@ -159,20 +114,21 @@ inline std::filesystem::path follow_links(const std::string& path) {
 inline void write_file(const std::string& path, std::string_view bytes) {
   namespace fs = std::filesystem;
   std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (!fs::status_known(status)) fail_io("write", path, error.value());
+  const FilePath native = path_of("write", path);
+  const fs::file_status status = fs::status(native, error);
+  if (!fs::status_known(status)) fail_io("write", path, errno_of(error));
   if (fs::is_directory(status)) fail_io("write", path, EISDIR);
   const bool exists = fs::exists(status);
   require(!exists || fs::is_regular_file(status), "cannot write '", path,
           "': it is not a regular file");
   // Opening to append changes nothing, and asks the system whether the file may be written.
-  File old(exists ? std::fopen(path.c_str(), "ab") : nullptr);
+  File old = exists ? open_file(native, "ab") : nullptr;
   if (exists && !old) fail_io("write", path, errno);
   int code = replace_by_draft(follow_links(path), std::move(old), bytes);
   // The folder is closed, the owner cannot be kept, or the file is mounted by itself.
   const bool irreplaceable =
       code == EACCES || code == EROFS || code == EPERM || code == EINVAL || code == EBUSY;
-  if (exists && irreplaceable) code = overwrite(path, bytes);
+  if (exists && irreplaceable) code = overwrite(native, bytes);
   if (code != 0) fail_io("write", path, code);
 }
 

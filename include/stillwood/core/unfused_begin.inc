@@ -7,6 +7,18 @@
 #ifndef STILLWOOD_UNFUSED
 #define STILLWOOD_UNFUSED
 
+// windows.h makes macros of these words.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#pragma push_macro("near")
+#pragma push_macro("far")
+#pragma push_macro("small")
+#undef min
+#undef max
+#undef near
+#undef far
+#undef small
+
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__) && defined(__FP_FAST_FMA)
@@ -18,6 +30,7 @@
 #include <cerrno>
 #include <charconv>
 #include <chrono>
+#include <climits>
 #include <cmath>
 #include <condition_variable>
 #include <cstddef>

@@ -25,7 +25,7 @@ void for_each_series(const Model& model, SeriesList x, const Table& case_values,
   monitor.expect(x.size());
   if (x.size() == 1 && !execution.progress) {
     // Nothing is allocated once this has grown. A callback could come back while it is in use.
-    thread_local SeriesPredictor kept;
+    auto& kept = of_this_thread<SeriesPredictor>();
     return task(kept, kept.load(parts, x[0], {"X", 0}, case_values, 0), std::size_t{0}, monitor);
   }
   const Crew crew{thread_count(execution.n_jobs), monitor};

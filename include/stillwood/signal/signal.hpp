@@ -143,7 +143,7 @@ class Signal {
     given_length_ = given;
     length_ = resampling.points.value_or(given);
     room(values_, n_channels * length_);
-    thread_local std::vector<double> raw;
+    auto& raw = of_this_thread<std::vector<double>>();
     for (std::size_t c = 0; c < n_channels; ++c) {
       const Span<double> to(values_.data() + c * length_, length_);
       const Span<double> from = resampling.points ? Span<double>(room(raw, given), given) : to;

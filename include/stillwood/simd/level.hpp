@@ -9,7 +9,14 @@
 
 #include "stillwood/core/error.hpp"
 
-#if defined(__x86_64__) && !defined(STILLWOOD_PORTABLE_ONLY)
+// GCC for Windows spills wide registers to a stack that is aligned to 16 bytes only (its bug
+// 54412). They are safe under -Wa,-muse-unaligned-vector-move, which the CMake target adds with
+// this macro.
+#if defined(__MINGW32__) && !defined(__clang__) && !defined(STILLWOOD_UNALIGNED_VECTOR_MOVES)
+#define STILLWOOD_NARROW_STACK 1
+#endif
+
+#if defined(__x86_64__) && !defined(STILLWOOD_PORTABLE_ONLY) && !defined(STILLWOOD_NARROW_STACK)
 #define STILLWOOD_X86 1
 #endif
 

@@ -12,11 +12,8 @@
 #include <limits>
 
 #include "stillwood/core/math.hpp"
+#include "stillwood/simd/intrinsics.hpp"
 #include "stillwood/simd/part_costs.hpp"
-
-#ifdef STILLWOOD_X86
-#include <immintrin.h>
-#endif
 
 namespace stillwood {
 

@@ -5,11 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "stillwood/simd/intrinsics.hpp"
 #include "stillwood/simd/lanes.hpp"
-
-#ifdef STILLWOOD_X86
-#include <immintrin.h>
-#endif
 
 namespace stillwood::detail {
 
