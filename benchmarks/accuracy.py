@@ -98,7 +98,12 @@ def tuning_share(data: Path) -> None:
         X, y = sw.datasets.make_waveform(n_rows, random_state=0)
         tuned = sw.SoftForestClassifier(random_state=0)
         whole = seconds(partial(tuned.fit, X, y))
-        fixed = sw.SoftForestClassifier(oblique=tuned.oblique_, noise_level=tuned.noise_level_)
+        fixed = sw.SoftForestClassifier(
+            **{
+                name: getattr(tuned, f"{name}_")
+                for name in ("oblique", "noise_level", "min_samples_leaf")
+            }
+        )
         print_row([n_rows, 1 - seconds(partial(fixed.fit, X, y)) / whole])
 
 

@@ -5,6 +5,7 @@ scikit-learn takes ordinal codes in float32, its fastest form, made beforehand. 
 scikit-learn's time over Stillwood's, so higher is faster.
 """
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -55,8 +56,8 @@ def compare(title: str, names: list[str], data: Path) -> None:
 
 def one_row(data: Path) -> None:
     print_header(
-        "One row through 100 trees: a frame for Stillwood, an array of codes for scikit-learn.",
-        ["table", "columns", "scikit-learn (us)", "Stillwood (us)", "ratio"],
+        "One row through 100 trees: scikit-learn's time on an array of codes, over Stillwood's.",
+        ["table", "columns", "scikit-learn (us)", "as a frame", "as a dict"],
     )
     for name in ("telco_churn", "house_sales"):
         frame, coded = load_frame(data, name)
@@ -64,11 +65,11 @@ def one_row(data: Path) -> None:
         theirs = make_model("scikit-learn", "RandomForest", coded).fit(coded.X, coded.y)
         few = [coded.X_test[i : i + 1] for i in range(10)]
         many = [frame.X_test[i : i + 1] for i in range(300)]
-        times = least_times(
-            [partial(predict_each, theirs, few), partial(predict_each, ours, many)], 5
-        )
-        slow, fast = 1e6 * times[0] / len(few), 1e6 * times[1] / len(many)
-        print_row([name, frame.X.shape[1], round(slow), round(fast), slow / fast])
+        records = json.loads(frame.X_test[:300].to_json(orient="records"))
+        calls = [(theirs, few), (ours, many), (ours, records)]
+        times = least_times([partial(predict_each, *call) for call in calls], 5)
+        slow, *fast = (1e6 * time / len(call[1]) for time, call in zip(times, calls, strict=True))
+        print_row([name, frame.X.shape[1], round(slow), *(slow / own for own in fast)])
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

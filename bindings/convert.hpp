@@ -24,6 +24,8 @@ using Vector = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 /// A view of a matrix of floats or doubles. An unaligned `array` is replaced by a copy.
 Table table_of(py::array& array);
+/// The same, or a view of scipy's CSR or CSC matrix, which is replaced by the owner of a copy.
+Table features_of(py::object& x);
 
 template <class T>
 Span<const T> span_of(const Vector<T>& array) {

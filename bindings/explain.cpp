@@ -5,9 +5,9 @@
 namespace stillwood::python {
 namespace {
 
-py::dict explanation_of(const Model& model, py::array x, std::size_t n_permutations,
+py::dict explanation_of(const Model& model, py::object x, std::size_t n_permutations,
                         std::uint64_t seed, int n_jobs, const py::object& report) {
-  const Table table = table_of(x);
+  const Table table = features_of(x);
   const py::none no_report;
   const Progress interruptible = progress_of(no_report);
   const Explainer explainer =

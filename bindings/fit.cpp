@@ -12,16 +12,17 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-BoundDataset make_table_dataset(py::array x, const std::optional<Vector<std::int32_t>>& labels,
+BoundDataset make_table_dataset(py::object x, const std::optional<Vector<std::int32_t>>& labels,
                                 std::optional<py::array> targets,
                                 const std::optional<Vector<double>>& weights,
                                 const std::optional<Vector<std::int64_t>>& groups, Names classes,
                                 Names feature_names, std::map<std::size_t, Names> categorical,
                                 std::map<std::size_t, Names> ordered,
-                                std::map<std::size_t, TimeKind> times, Names column_labels) {
+                                std::map<std::size_t, TimeKind> times, Names column_labels,
+                                std::vector<Names> output_classes) {
   BoundDataset bound;
   Dataset& data = bound.data;
-  data.x = table_of(x);
+  data.x = features_of(x);
   bound.arrays.push_back(x);
   if (targets) {
     data.targets = table_of(*targets);
@@ -41,6 +42,7 @@ BoundDataset make_table_dataset(py::array x, const std::optional<Vector<std::int
   data.ordered = std::move(ordered);
   data.times = std::move(times);
   data.column_labels = std::move(column_labels);
+  data.output_classes = std::move(output_classes);
   return bound;
 }
 
@@ -74,7 +76,7 @@ void bind_fit(py::module_& module) {
       .def(py::init(&make_table_dataset), "x"_a, py::kw_only(), "labels"_a = none,
            "targets"_a = none, "weights"_a = none, "groups"_a = none, "classes"_a = py::list(),
            "feature_names"_a = py::list(), "categorical"_a = py::dict(), "ordered"_a = py::dict(),
-           "times"_a = py::dict(), "column_labels"_a = py::list());
+           "times"_a = py::dict(), "column_labels"_a = py::list(), "output_classes"_a = py::list());
   module.def("fit", &fit_table, "options"_a, "data"_a, py::kw_only(), "validation"_a = none,
              "guide"_a = none, "warm_start"_a = none, "first_tree"_a = 0, "report"_a = none);
   module.def(
@@ -106,6 +108,12 @@ void bind_fit(py::module_& module) {
             without_gil([&] { return out_of_bag_importances(model, data.data, execution); }));
       },
       "model"_a, "data"_a, "n_jobs"_a, "report"_a);
+  module.def(
+      "drawn_rows",
+      [](const Model& model, const BoundDataset& data, std::size_t tree) {
+        return array_of(without_gil([&] { return drawn_rows(model, data.data, tree); }));
+      },
+      "model"_a, "data"_a, "tree"_a);
   module.def(
       "score_curve",
       [](const Options& options, const BoundDataset& data, std::size_t feature) {

@@ -94,6 +94,8 @@ py::class_<Model> bind_model(py::module_& module) {
       .def_property_readonly("has_log_link",
                              [](const Model& m) { return m.output().link == Link::log; })
       .def_property_readonly("classes", [](const Model& m) { return m.schema().classes; })
+      .def_property_readonly("output_classes",
+                             [](const Model& m) { return m.schema().output_classes; })
       .def_property_readonly("feature_names",
                              [](const Model& m) { return m.schema().feature_names; })
       .def_property_readonly("centres", per_feature(&Feature::centre))

@@ -7,21 +7,6 @@
 
 namespace stillwood::python {
 
-Table table_of(py::array& array) {
-  const bool doubles = py::isinstance<py::array_t<double>>(array);
-  if (array.ndim() != 2 || (!doubles && !py::isinstance<py::array_t<float>>(array))) {
-    throw py::type_error("expected a matrix of float32 or float64");
-  }
-  if ((array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) == 0) array = array.attr("copy")();
-  const auto view = [&](const auto* data) {
-    return Table(data, static_cast<std::size_t>(array.shape(0)),
-                 static_cast<std::size_t>(array.shape(1)), array.strides(0) / array.itemsize(),
-                 array.strides(1) / array.itemsize());
-  };
-  return doubles ? view(static_cast<const double*>(array.data()))
-                 : view(static_cast<const float*>(array.data()));
-}
-
 namespace {
 
 void translate(std::exception_ptr thrown) {

@@ -6,8 +6,8 @@ namespace {
 /// Binds a function that writes `width(model)` values of type T for each row.
 template <class T, class Width>
 auto per_row(void (*write)(const Model&, const Table&, Span<T>, const Execution&), Width width) {
-  return [=](const Model& model, py::array x, int n_jobs, const py::object& report) {
-    const Table table = table_of(x);
+  return [=](const Model& model, py::object x, int n_jobs, const py::object& report) {
+    const Table table = features_of(x);
     py::array_t<T> out = matrix<T>(table.rows(), width(model));
     const Span<T> values = output_of(out);
     const Execution execution{n_jobs, table.rows() == 1 ? Progress() : progress_of(report)};
@@ -26,13 +26,13 @@ void bind_prediction(py::class_<Model>& model) {
   bind("predict_scores",
        per_row<double>(&predict_scores, [](const Model& m) { return m.width(); }));
   bind("predict_classes",
-       per_row<std::int32_t>(&predict_classes, [](const Model&) { return std::size_t{1}; }));
+       per_row<std::int32_t>(&predict_classes, [](const Model& m) { return m.n_labels(); }));
   bind("apply",
        per_row<std::int64_t>(&stillwood::apply, [](const Model& m) { return m.n_trees(); }));
   model.def(
       "leaf_weights",
-      [](const Model& m, py::array row) {
-        const Table table = table_of(row);
+      [](const Model& m, py::object row) {
+        const Table table = features_of(row);
         std::vector<std::int64_t> trees;
         std::vector<std::int64_t> nodes;
         std::vector<double> weights;

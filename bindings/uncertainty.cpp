@@ -28,8 +28,8 @@ void bind_uncertainty(py::class_<Model>& model) {
   using Report = const py::object&;
   bind(
       "predict_quantiles",
-      [](const Model& m, py::array x, Levels levels, int n_jobs, Report report) {
-        const Table table = table_of(x);
+      [](const Model& m, py::object x, Levels levels, int n_jobs, Report report) {
+        const Table table = features_of(x);
         return written<double>(
             table.rows(), levels.size(), n_jobs, report,
             [&](auto out, auto& how) { predict_quantiles(m, table, levels, out, how); });
@@ -37,8 +37,8 @@ void bind_uncertainty(py::class_<Model>& model) {
       "x"_a, "levels"_a);
   bind(
       "predict_interval",
-      [](const Model& m, py::array x, double coverage, int n_jobs, Report report) {
-        const Table table = table_of(x);
+      [](const Model& m, py::object x, double coverage, int n_jobs, Report report) {
+        const Table table = features_of(x);
         return written<double>(table.rows(), 2, n_jobs, report, [&](auto out, auto& how) {
           predict_interval(m, table, coverage, out, how);
         });
@@ -46,8 +46,8 @@ void bind_uncertainty(py::class_<Model>& model) {
       "x"_a, "coverage"_a);
   bind(
       "predict_set",
-      [](const Model& m, py::array x, double coverage, int n_jobs, Report report) {
-        const Table table = table_of(x);
+      [](const Model& m, py::object x, double coverage, int n_jobs, Report report) {
+        const Table table = features_of(x);
         return written<std::uint8_t>(
             table.rows(), m.width(), n_jobs, report,
             [&](auto out, auto& how) { predict_set(m, table, coverage, out, how); });

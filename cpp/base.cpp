@@ -47,6 +47,13 @@ stillwood_status record_failure() noexcept {
 
 Table table_of(const stillwood_table* table, const char* name) {
   const stillwood_table& t = *non_null(table, name);
+  if (t.type == STILLWOOD_SPARSE) {
+    require(t.data != nullptr, name, "->data is a null pointer");
+    const SparseMatrix& matrix = static_cast<const stillwood_sparse*>(t.data)->matrix;
+    require(t.rows == matrix.rows() && t.columns == matrix.columns(), name,
+            " must keep the rows and columns of its sparse matrix");
+    return matrix;
+  }
   require(t.data != nullptr || t.rows == 0, name, "->data is a null pointer");
   require(t.type == STILLWOOD_DOUBLE || t.type == STILLWOOD_FLOAT, name, "->type is ", t.type,
           "; it must be STILLWOOD_DOUBLE or STILLWOOD_FLOAT");

@@ -31,6 +31,10 @@ struct stillwood_options {
   stillwood::Options options;
 };
 
+struct stillwood_sparse {
+  stillwood::SparseMatrix matrix;
+};
+
 struct stillwood_dataset {
   stillwood::Dataset data;
 };

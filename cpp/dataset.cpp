@@ -24,6 +24,22 @@ stillwood_status stillwood_dataset_set_labels(stillwood_dataset* dataset, const 
   return guard([&] { data_of(dataset).labels = span_of(labels, size, "labels"); });
 }
 
+stillwood_status stillwood_dataset_set_label_count(stillwood_dataset* dataset, size_t n_labels) {
+  return guard([&] {
+    require(n_labels >= 1 && n_labels <= limits::outputs, "n_labels is ", n_labels,
+            "; it must be from 1 to ", limits::outputs);
+    data_of(dataset).output_classes.resize(n_labels == 1 ? 0 : n_labels);
+  });
+}
+
+stillwood_status stillwood_dataset_set_label_classes(stillwood_dataset* dataset, size_t label,
+                                                     const char* const* names, size_t size) {
+  return guard([&] {
+    check_index(label, data_of(dataset).output_classes.size(), "label");
+    data_of(dataset).output_classes[label] = names_of(names, size);
+  });
+}
+
 stillwood_status stillwood_dataset_set_targets(stillwood_dataset* dataset,
                                                const stillwood_table* targets) {
   return guard([&] { data_of(dataset).targets = table_of(targets, "targets"); });

@@ -84,3 +84,12 @@ stillwood_status stillwood_score_curve(const stillwood_options* options,
     deliver(curve.scores.size(), point, out, capacity, size);
   });
 }
+
+stillwood_status stillwood_drawn_rows(const stillwood_model* model,
+                                      const stillwood_dataset* dataset, size_t tree, uint32_t* out,
+                                      size_t capacity, size_t* size) {
+  return guard([&] {
+    const auto rows = drawn_rows(model_of(model), non_null(dataset, "dataset")->data, tree);
+    deliver(rows.size(), [&](size_t i) { return rows[i]; }, out, capacity, size);
+  });
+}

@@ -11,6 +11,10 @@ const Feature& feature_of(const stillwood_model* model, size_t feature) {
   return model_of(model).schema().features[feature];
 }
 
+const std::vector<std::string>& classes_of(const Model& model, size_t label) {
+  return model.n_labels() == 1 ? model.schema().classes : model.schema().output_classes[label];
+}
+
 const CategoryIndex& index_of(const stillwood_model* model, size_t feature) {
   const std::vector<std::string>& names = feature_of(model, feature).categories;
   require(!names.empty(), "feature ", feature, " has no named categories");
@@ -51,7 +55,7 @@ stillwood_status stillwood_model_describe(const stillwood_model* model,
     const Model& m = model_of(model);
     *non_null(info, "info") = {m.provenance().learner.c_str(),
                                m.n_features(),
-                               m.schema().classes.size(),
+                               m.n_labels() > 0 ? m.width() : 0,
                                m.width(),
                                m.n_trees(),
                                m.n_nodes(),
@@ -63,9 +67,19 @@ stillwood_status stillwood_model_describe(const stillwood_model* model,
 stillwood_status stillwood_model_class_name(const stillwood_model* model, size_t index,
                                             const char** name) {
   return guard([&] {
-    const std::vector<std::string>& classes = model_of(model).schema().classes;
-    check_index(index, classes.size(), "class");
-    *non_null(name, "name") = classes[index].c_str();
+    const Model& m = model_of(model);
+    check_index(index, m.n_labels() > 0 ? m.width() : 0, "class");
+    std::size_t label = 0;
+    while (index >= classes_of(m, label).size()) index -= classes_of(m, label++).size();
+    *non_null(name, "name") = classes_of(m, label)[index].c_str();
+  });
+}
+
+stillwood_status stillwood_model_labels(const stillwood_model* model, size_t* out, size_t capacity,
+                                        size_t* size) {
+  return guard([&] {
+    const Model& m = model_of(model);
+    deliver(m.n_labels(), [&](size_t i) { return classes_of(m, i).size(); }, out, capacity, size);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "stillwood/c/model.h"
 #include "stillwood/c/predict.h"
 #include "stillwood/c/series.h"
+#include "stillwood/c/sparse.h"
 #include "stillwood/c/uncertainty.h"
 #include "stillwood/c/variance.h"
 

@@ -2,10 +2,21 @@
 
 from typing import Any
 
+import numpy as np
+from sklearn.utils import column_or_1d
+
 from stillwood._ensemble import Ensemble
 from stillwood._parameter_docs import with_parameter_docs
 from stillwood._table_estimator import TableClassifier, TableRegressor
-from stillwood._typing import CategoricalFeatures, ClassWeight, Directions, Floats, Seed, TableLike
+from stillwood._typing import (
+    CategoricalFeatures,
+    ClassWeight,
+    Directions,
+    Floats,
+    Labels,
+    Seed,
+    TableLike,
+)
 
 
 class SingleOutputRegressor(TableRegressor):
@@ -18,6 +29,12 @@ class SingleOutputRegressor(TableRegressor):
         tags.target_tags.multi_output = False
         tags.target_tags.positive_only = self.loss in ("poisson", "gamma")
         return tags
+
+    def _outcomes(self, y: Any, *others: Any, **named: Any) -> tuple[Labels | None, dict[str, Any]]:
+        found = super()._outcomes(y, *others, **named)
+        if np.shape(np.asarray(y))[1:] == (1,):
+            column_or_1d(y, warn=True)
+        return found
 
 
 class BoostedTrees(Ensemble):

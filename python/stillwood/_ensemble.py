@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from stillwood import _core, _targets
+from stillwood._names import warn
 from stillwood._out_of_bag import OOB_SCORE, out_of_bag_state
 from stillwood._progress import progress_bar
+from stillwood._several_labels import codes_of
 from stillwood._table_estimator import TableEstimator, TableRegressor, Training
 from stillwood._tree_structure import Tree
 from stillwood._trees import BaseTree
@@ -54,8 +56,10 @@ class Members(Sequence[BaseTree]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[t] for t in chosen]
-        tree: BaseTree = self._kind(**self._parameters)
-        return tree._adopt(self._model.member(chosen), self._classes)
+        return self.unfitted()._adopt(self._model.member(chosen), self._classes)
+
+    def unfitted(self) -> BaseTree:
+        return self._kind(**self._parameters)  # type: ignore[no-any-return]
 
 
 class Ensemble(TableEstimator):
@@ -99,10 +103,10 @@ class Ensemble(TableEstimator):
 
 def _warn_of_unjudged_classes(
     judged: Any, classes: Labels | None, outcomes: dict[str, Any]
-) -> None:
+) -> bool:
     """Heavy rows are drawn by every tree, so weights can take a whole class out of an estimate."""
-    if classes is None:
-        return
+    if not isinstance(classes, np.ndarray):
+        return False
     labels, weights = outcomes["labels"], outcomes["weights"]
     drawn = np.bincount(labels if weights is None else labels[weights > 0], minlength=len(classes))
     lost = classes[2 * np.bincount(labels[judged], minlength=len(classes)) < drawn]
@@ -112,6 +116,17 @@ def _warn_of_unjudged_classes(
             "tree drew. Use more trees, or class_weight='balanced_subsample' in place of weights.",
             stacklevel=4,
         )
+    return len(lost) > 0
+
+
+def _what_draws_depend_on(outcomes: dict[str, Any]) -> dict[str, Any]:
+    """Draws are made again when they are asked for, from these, which take a few bytes a row."""
+    kept = {}
+    if (labels := outcomes.get("labels")) is not None:
+        kept["labels"] = labels.astype(np.min_scalar_type(labels.max()))
+    if (weights := outcomes.get("weights")) is not None:
+        kept["weights"] = weights.copy()
+    return kept
 
 
 class Forest(Ensemble):
@@ -121,17 +136,43 @@ class Forest(Ensemble):
     oob_score: bool | Callable[..., float]
     warm_start: bool
     oob_score_: float
+    _drawn_from: Any
 
     @property
-    def estimator_(self) -> NoReturn:
-        raise AttributeError("a Stillwood forest has no template tree; see estimators_[0]")
+    def estimator_(self) -> BaseTree:
+        """An unfitted tree with the parameters that the forest's trees have."""
+        return Members(self).unfitted()
 
     @property
-    def estimators_samples_(self) -> NoReturn:
-        raise AttributeError(
-            "the rows that each tree drew are not kept; see oob_score and "
-            "oob_permutation_importances"
-        )
+    def estimators_samples_(self) -> list[NDArray[np.int32]]:
+        """For each tree, the rows that it drew, each as often as it was drawn."""
+        model = self._fitted()
+        if getattr(self, "_drawn_from", None) is None:
+            raise AttributeError(
+                "estimators_samples_ needs the labels and weights of the fit, which are not "
+                "saved, pickled, or gathered from a Dask collection; read it just after fit"
+            )
+        n_rows, outcomes = self._drawn_from
+        if not outcomes and model.options["bootstrap"] == "false":
+            return [np.arange(n_rows, dtype=np.int32) for _ in range(model.n_trees)]
+        zeros = np.broadcast_to(0.0, (n_rows, 1))
+        data = _core.Dataset(zeros, targets=zeros, **outcomes)
+        return [_core.drawn_rows(model, data, t).astype(np.int32) for t in range(model.n_trees)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Whoever is handed a pickle gets none of the training rows' labels or weights."""
+        state = dict(super().__getstate__())
+        if state.get("_drawn_from") and state["_drawn_from"][1]:
+            state["_drawn_from"] = None
+        return state
+
+    def _fitted_state(self, model: _core.Model, classes: Labels | None) -> dict[str, Any]:
+        return super()._fitted_state(model, classes) | {"_drawn_from": None}
+
+    def _with_model(self, model: _core.Model, **parameters: Any) -> "Self":
+        other = super()._with_model(model, **parameters)
+        other._drawn_from = getattr(self, "_drawn_from", None)
+        return other
 
     def _extras(self) -> dict[str, Any]:
         for name, value in [("oob_score", self.oob_score), ("warm_start", self.warm_start)]:
@@ -149,11 +190,23 @@ class Forest(Ensemble):
     def _conclude(self, model: _core.Model, training: Training) -> "Self":
         judged = self._judge_out_of_bag(model, training) if self.oob_score else {}
         self._adopt(model, training.classes).__dict__.update(judged)
+        needed = self.bootstrap or training.outcomes["weights"] is not None
+        kept = _what_draws_depend_on(training.outcomes) if needed else {}
+        self._drawn_from = training.x.shape[0], kept
         return self
 
     def _judge_out_of_bag(self, model: _core.Model, training: Training) -> dict[str, Any]:
         values = _core.out_of_bag_predict(model, training.dataset(), self._threads())
-        _warn_of_unjudged_classes(~np.isnan(values[:, 0]), training.classes, training.outcomes)
+        judged, weights = ~np.isnan(values[:, 0]), training.outcomes["weights"]
+        n_unjudged = (len(judged) if weights is None else np.count_nonzero(weights)) - judged.sum()
+        if (
+            not _warn_of_unjudged_classes(judged, training.classes, training.outcomes)
+            and n_unjudged
+        ):
+            warn(
+                f"Some inputs do not have OOB scores: every tree drew {n_unjudged} of the rows. "
+                "They are NaN, and stay out of the score. Use more trees."
+            )
         return out_of_bag_state(values, self.oob_score, training.classes, training.outcomes)
 
     def _notes(self) -> dict[str, str]:
@@ -175,13 +228,14 @@ class Forest(Ensemble):
         is the error rate or the mean squared error. The arguments must be those of `fit`.
         """
         x = self._code(X)
-        classes: Labels | None = getattr(self, "classes_", None)
-        outcomes: dict[str, Any] = (
-            {"targets": _targets.read_targets(y)}
-            if classes is None
-            else {"labels": _targets.codes_among(classes, _targets.read_labels(y))}
-        )
-        outcomes["weights"] = _targets.read_weights(sample_weight, len(x))
+        classes: Any = getattr(self, "classes_", None)
+        outcomes: dict[str, Any] = {"weights": _targets.read_weights(sample_weight, x.shape[0])}
+        if classes is None:
+            outcomes["targets"] = _targets.read_targets(y)
+        elif isinstance(classes, list):
+            outcomes["labels"] = codes_of(y, classes)
+        else:
+            outcomes["labels"] = _targets.codes_among(classes, _targets.read_labels(y))
         data = _core.Dataset(x, **outcomes)
         if classes is not None:
             values = _core.out_of_bag_predict(self._model, data, self._threads())
@@ -204,5 +258,5 @@ class RegressionForest(Forest, TableRegressor):
         ``X``, ``y`` and ``sample_weight`` must be those of `fit`.
         """
         x = self._code(X)
-        data = _core.Dataset(x, **self._outcomes(y, len(x), sample_weight)[1])
+        data = _core.Dataset(x, **self._outcomes(y, x.shape[0], sample_weight)[1])
         return self._model.out_of_bag_quantiles(data, read_quantiles(quantiles), self._threads())

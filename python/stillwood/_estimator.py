@@ -99,11 +99,14 @@ class Estimator(BaseEstimator):
         }
         if self._task == "regression":
             return None, {"targets": _targets.read_targets(y), **shared}
-        classes, labels = _targets.encode(_targets.read_labels(y))
-        return classes, {"labels": labels, "classes": _targets.class_names(classes), **shared}
+        classes, coded = self._labels(y)
+        return classes, coded | shared
 
-    @staticmethod
-    def _validation_outcomes(y_val: ArrayLike, classes: Labels | None) -> dict[str, Any]:
+    def _labels(self, y: ArrayLike) -> tuple[Labels, dict[str, Any]]:
+        classes, labels = _targets.encode(_targets.read_labels(y))
+        return classes, {"labels": labels, "classes": _targets.class_names(classes)}
+
+    def _validation_outcomes(self, y_val: ArrayLike, classes: Labels | None) -> dict[str, Any]:
         if classes is None:
             return {"targets": _targets.read_targets(y_val, "y_val")}
         labels = _targets.codes_among(classes, _targets.read_labels(y_val, "y_val"))
@@ -138,9 +141,10 @@ class Estimator(BaseEstimator):
                 elif isinstance(value, str | int | float | None):
                     parameters[name] = value
         notes = {_PARAMETERS: json.dumps(parameters)}
-        if self._task == "classification":
-            notes[_LABEL_DTYPE] = _targets.dtype_to_save(self.classes_)
-        return notes
+        return notes | self._label_notes() if self._task == "classification" else notes
+
+    def _label_notes(self) -> dict[str, str]:
+        return {_LABEL_DTYPE: _targets.dtype_to_save(self.classes_)}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
@@ -155,11 +159,9 @@ class Estimator(BaseEstimator):
     def _restore(cls, model: _core.Model) -> "Self":
         """The fitted estimator of a model that was read from a file."""
         notes = model.notes
-        classes = None
-        if model.task == "classification":
-            classes = _targets.restore_classes(model.classes, notes.get(_LABEL_DTYPE))
+        classes = cls._restore_classes(model) if cls._task == "classification" else None
         values = {name: _options.from_text(text) for name, text in model.options.items()}
-        if isinstance(values.get("class_weight"), list) and classes is not None:
+        if isinstance(values.get("class_weight"), list) and isinstance(classes, np.ndarray):
             values["class_weight"] = dict(
                 zip(classes.tolist(), values["class_weight"], strict=True)
             )
@@ -167,6 +169,10 @@ class Estimator(BaseEstimator):
         names = cls._get_param_names()
         estimator = cls(**{name: value for name, value in values.items() if name in names})
         return estimator._adopt(model, classes)
+
+    @classmethod
+    def _restore_classes(cls, model: _core.Model) -> Labels:
+        return _targets.restore_classes(model.classes, model.notes.get(_LABEL_DTYPE))
 
 
 def _is_fitted_name(name: str) -> bool:
@@ -186,9 +192,10 @@ def load(path: str | os.PathLike[str]) -> Any:
     The file is data: it is checked in full, and nothing in it is run.
     """
     model = _core.Model.load(_path_bytes(path))
-    kind = Estimator._by_kind.get((model.learner, model.task))
+    task = "classification" if model.output_classes else model.task
+    kind = Estimator._by_kind.get((model.learner, task))
     if kind is None:
-        raise ValueError(f"not a valid model: no estimator is a {model.learner!r} for {model.task}")
+        raise ValueError(f"not a valid model: no estimator is a {model.learner!r} for {task}")
     try:
         return kind._restore(model)
     except (TypeError, OverflowError, RecursionError) as error:

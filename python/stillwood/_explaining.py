@@ -14,6 +14,7 @@ from stillwood._estimator import Estimator
 from stillwood._explanation import Explanation
 from stillwood._options import draw_seed
 from stillwood._progress import progress_bar
+from stillwood._sparse import dense
 from stillwood._tables import TableCoder
 from stillwood._typing import Matrix, Seed, TableLike
 
@@ -74,7 +75,7 @@ class Explains(Estimator):
         -------
         explanation : Explanation
         """
-        x, model, owner = self._code(X), self._model, type(self).__name__
+        x, model, owner = dense(self._code(X)), self._model, type(self).__name__
         count = _whole(n_permutations, "n_permutations", "a whole number of at least 4")
         seed = _whole(
             draw_seed(random_state),
@@ -86,7 +87,13 @@ class Explains(Estimator):
         width, errors = len(found["base_values"]), found["standard_errors"]
         outputs = (width,) if width > 1 or found["scale"] == "probability" else ()
         shape = (len(x), model.n_features, *outputs)
-        if self._task == "classification":
+        output_names: list[Any]
+        if model.output_classes:
+            found["scale"] = "probability"
+            output_names = [
+                (k, label) for k, classes in enumerate(self.classes_) for label in classes.tolist()
+            ]
+        elif self._task == "classification":
             output_names = self.classes_[-width:].tolist()
         else:
             output_names = list(range(width)) if outputs else []

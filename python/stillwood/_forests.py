@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from stillwood._ensemble import Forest, RegressionForest
 from stillwood._parameter_docs import with_parameter_docs
-from stillwood._table_estimator import TableClassifier
+from stillwood._several_labels import SeveralLabels
 from stillwood._typing import CategoricalFeatures, ClassWeight, Directions, NoiseLevel, Seed
 
 
 @with_parameter_docs
-class RandomForestClassifier(Forest, TableClassifier):
+class RandomForestClassifier(Forest, SeveralLabels):
     """Trees with exact splits, each on its own sample of the rows.
 
     ``max_features=None`` is plain bagging.
@@ -134,7 +134,7 @@ class RandomForestRegressor(RegressionForest):
 
 
 @with_parameter_docs
-class ExtraTreesClassifier(Forest, TableClassifier):
+class ExtraTreesClassifier(Forest, SeveralLabels):
     """Extremely randomised trees, whose thresholds are drawn rather than searched.
 
     {parameters}

@@ -16,6 +16,14 @@ from stillwood._typing import TableLike
 Block: TypeAlias = tuple[slice | NDArray[np.intp], NDArray[Any]]
 
 
+def outside(blocks: list[Block], n_columns: int) -> list[int]:
+    """The columns that are in no block."""
+    others = np.ones(n_columns, dtype=bool)
+    for places, _ in blocks:
+        others[places] = False
+    return list(np.flatnonzero(others).tolist())
+
+
 class Frame:
     """A table that is read in place. ``name`` is what errors call it."""
 
@@ -31,6 +39,10 @@ class Frame:
     def blocks(self) -> list[Block]:
         """The columns that already are plain arrays of numbers, as many to a block as can be."""
         return []
+
+    def outside_blocks(self) -> list[int]:
+        """The columns that are not plain numbers, or may not be."""
+        return outside(self.blocks(), self.n_columns)
 
     def row(self) -> list[Any] | None:
         """The values of a table of one row, if they are cheaper to get than its columns."""

@@ -11,6 +11,7 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+from scipy import sparse
 
 from stillwood._columns import (
     Column,
@@ -22,6 +23,7 @@ from stillwood._columns import (
     dictionary_of_cells,
 )
 from stillwood._frames import Array, Block, Fields, Frame, Records
+from stillwood._sparse import Sparse
 from stillwood._typing import TableLike
 
 _POLARS_INTEGERS = {f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
@@ -39,7 +41,8 @@ def read_frame(X: TableLike, name: str, keys: list[str] | None, numerals: bool) 
     if isinstance(X, nw.DataFrame | nw.LazyFrame | nw.Series):
         X = X.to_native()
     if nw.dependencies.is_pandas_dataframe(X):
-        return PandasFrame(X, name)
+        frame = PandasFrame(X, name)
+        return Sparse(X.sparse.to_coo(), name, frame.labels) if frame.is_sparse() else frame
     if is_records(X):
         if keys == []:
             raise ValueError(
@@ -50,6 +53,8 @@ def read_frame(X: TableLike, name: str, keys: list[str] | None, numerals: bool) 
         return Fields(X, name)
     if isinstance(X, np.ndarray | list | tuple):
         return Array(X, name, numerals)
+    if sparse.issparse(X):
+        return Sparse(X, name)
     if nw.dependencies.is_polars_dataframe(X):
         return PolarsFrame(X, name)
     if (pa := nw.dependencies.get_pyarrow()) and isinstance(X, pa.Table | pa.RecordBatch):
@@ -187,6 +192,16 @@ class PandasFrame(Frame):
         super().__init__(name, len(frame.index), len(labels), labels)
         self._frame = frame
 
+    def is_sparse(self) -> bool:
+        """Whether every column lists the numbers that are not 0."""
+        kind = sys.modules["pandas"].SparseDtype
+        return all(
+            type(dtype := block.values.dtype) is kind
+            and dtype.kind in "biuf"
+            and dtype.fill_value in (0,)
+            for block in self._frame._mgr.blocks
+        )
+
     def blocks(self) -> list[Block]:
         return [
             (block.mgr_locs.indexer, values)
@@ -220,10 +235,7 @@ class PandasFrame(Frame):
         if isinstance(dtype, pd.CategoricalDtype):
             return Dictionary.of_categories(dtype.categories.tolist(), values.codes, dtype.ordered)
         if isinstance(dtype, pd.SparseDtype):
-            raise TypeError(
-                f"{self.label(j)} holds values of type {dtype}, which a tree cannot use. Make it "
-                "dense first, with .sparse.to_dense()."
-            )
+            return column_of_array(np.asarray(values))
         if dtype.kind in "mM":
             return Typed(_numpy_times(values))
         if dtype.kind == "f":

@@ -38,8 +38,9 @@ PARAMETERS = {
         "str",
         'The score of a test. For classification "gini", "entropy", "normalized_entropy", '
         '"gain_ratio", "kolmogorov_smirnov" or "misclassification"; for regression '
-        '"squared_error", or in a tree, a random forest or extra-trees "poisson": for counts, or '
-        "rates with their exposure as the weight.",
+        '"squared_error", or in a tree, a random forest or extra-trees "absolute_error", whose '
+        'leaves hold medians, or "poisson": for counts, or rates with their exposure as the '
+        "weight.",
     ),
     "splitter": (
         "str",
@@ -201,9 +202,10 @@ PARAMETERS = {
     ),
     "n_intervals": ("int", "The tests that are a random quantile of a random interval."),
     "class_weight": (
-        'dict, "balanced" or None',
+        'dict, list of dicts, "balanced" or None',
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "
-        'also take "balanced_subsample".',
+        'also take "balanced_subsample". With several outputs, a dict for each; a row takes their '
+        "product.",
     ),
     "uncertainty": (
         "bool",

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from stillwood._options import draw_seed
 from stillwood._table_estimator import TableEstimator
 from stillwood._tables import TableCoder
-from stillwood._targets import Classifier, read_weights
+from stillwood._targets import Classifier, read_labels, read_weights
 from stillwood._typing import Floats, Labels, Matrix, Seed
 
 if TYPE_CHECKING:
@@ -153,6 +153,15 @@ class _Softened(MetaEstimatorMixin, BaseEstimator):
 
 class SoftenedClassifier(Classifier, _Softened):
     __doc__ = "Any classifier, averaged over noisy copies of each row." + _PARAMETERS
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = False
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike, **fit_parameters: Any) -> "Self":
+        """Fit the estimator to the data as it is, with one label per row, and draw the noise."""
+        return super().fit(X, y if y is None else read_labels(y), **fit_parameters)
 
     @property
     def classes_(self) -> Labels:

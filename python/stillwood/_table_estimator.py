@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import RegressorMixin
 from sklearn.utils import Bunch
 
@@ -49,6 +50,7 @@ class TableEstimator(Explains, Estimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = self._learner != "soft_forest"
         return tags
 
     def fit(
@@ -65,10 +67,10 @@ class TableEstimator(Explains, Estimator):
 
         Parameters
         ----------
-        X : array-like, data frame or list of dicts, of shape (n_samples, n_features)
-            Numbers, categories, times and missing values. Sparse matrices are refused.
-        y : array-like of shape (n_samples,), or (n_samples, n_outputs) for regression
-            Class labels or targets.
+        X : array-like, sparse matrix, data frame or list of dicts
+            Numbers, categories, times and missing values, of shape (n_samples, n_features).
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Class labels or targets. Trees and forests take several outputs.
         sample_weight : array-like of shape (n_samples,), default=None
             Only the ratios matter. A row of weight 0 is dropped.
         groups : array-like of shape (n_samples,), default=None
@@ -94,7 +96,7 @@ class TableEstimator(Explains, Estimator):
         self, X: TableLike, y: ArrayLike, sample_weight: Any = None, groups: ArrayLike | None = None
     ) -> Training:
         coder, x = self._learn_coder(X)
-        return Training(coder, x, *self._outcomes(y, len(x), sample_weight, groups))
+        return Training(coder, x, *self._outcomes(y, x.shape[0], sample_weight, groups))
 
     def _learn_coder(self, X: TableLike) -> tuple[TableCoder, Matrix]:
         return TableCoder.learn(X, self.categorical_features)
@@ -148,7 +150,7 @@ class TableEstimator(Explains, Estimator):
         """Call a method of the core model on a table."""
         x = self._code(X)
         run = getattr(self._model, method)
-        if len(x) == 1:
+        if x.shape[0] == 1:
             return run(x, *arguments)
         if not self.verbose:
             return run(x, *arguments, self._threads())
@@ -193,6 +195,8 @@ class TableEstimator(Explains, Estimator):
             ``weight`` of all sums to 1, and ``weight @ value`` is the prediction before
             calibration and a soft forest's class weights.
         """
+        if sparse.issparse(row) and row.ndim == 1:
+            row = row.reshape(1, -1)
         if not is_records(row) and np.ndim(row) == 1:
             # A row of a pandas frame carries the columns' names.
             row = row.to_frame().T if hasattr(row, "iloc") else [list(row)]

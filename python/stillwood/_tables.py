@@ -11,10 +11,11 @@ import numpy as np
 from stillwood import _column_kinds as kinds
 from stillwood import _core
 from stillwood._columns import EXACT_BELOW, Categories, is_missing
-from stillwood._frames import Block, Frame
+from stillwood._frames import Frame, outside
 from stillwood._libraries import read_frame
 from stillwood._names import check_columns, names_and_labels, warn
 from stillwood._readers import CategoryReader, Reader, TimeReader, Unreadable
+from stillwood._sparse import Sparse, dense
 from stillwood._typing import CategoricalFeatures, Matrix, TableLike
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -45,12 +46,11 @@ def _chosen_columns(chosen: CategoricalFeatures, names: list[str], n_features: i
     return sorted({known[entry] for entry in given.tolist()})
 
 
-def _outside(blocks: list[Block], n_columns: int) -> list[int]:
-    """The columns that are in no block."""
-    outside = np.ones(n_columns, dtype=bool)
-    for places, _ in blocks:
-        outside[places] = False
-    return list(np.flatnonzero(outside).tolist())
+def _columns_reaching(frame: Frame, x: Matrix, magnitude: float) -> list[int]:
+    if isinstance(frame, Sparse):
+        return list(frame.columns_reaching(magnitude).tolist())
+    largest = np.fmax(np.fmax.reduce(x), -np.fmin.reduce(x))
+    return list(np.flatnonzero(largest >= magnitude).tolist())
 
 
 class TableCoder:
@@ -128,7 +128,7 @@ class TableCoder:
         if not from_dtype and chosen is not None:
             categorical.update(_chosen_columns(chosen, names, frame.n_columns))
         ordered, times = {}, {}
-        for j in sorted(set(_outside(frame.blocks(), frame.n_columns)) - categorical):
+        for j in sorted(set(frame.outside_blocks()) - categorical):
             column = frame.column(j)
             kind = kinds.kind_of(column, frame.label(j))
             if isinstance(kind, _core.TimeKind):
@@ -145,9 +145,8 @@ class TableCoder:
         }
         coder = cls(frame.n_columns, names, categories, ordered, times, labels)
         x = coder._code_columns(frame)
-        if not (isinstance(X, np.ndarray) and X.dtype.kind == "f"):
-            largest = np.fmax(np.fmax.reduce(x), -np.fmin.reduce(x))
-            for j in np.flatnonzero(largest >= EXACT_BELOW).tolist():
+        if getattr(getattr(X, "dtype", None), "kind", None) != "f":
+            for j in _columns_reaching(frame, x, EXACT_BELOW):
                 if j not in times:
                     kinds.check_whole_numbers(frame.column(j), frame.label(j))
         return coder, x
@@ -201,7 +200,7 @@ class TableCoder:
                 pass  # Reading by columns gives the error, with its place.
         x = self._code_columns(frame)
         for j in self._named:
-            if math.isnan(x[0, j]) and np.isnan(x[:, j]).all():
+            if math.isnan(x[0, j]) and np.isnan(dense(x[:, [j]])).all():
                 self._warn_of_unknown(frame, j, frame.column(j).dictionary().entries)
         return x
 
@@ -226,9 +225,14 @@ class TableCoder:
 
     def _code_columns(self, frame: Frame) -> Matrix:
         """Plain numbers go a block at a time, and are not copied if one block holds them all."""
+        if isinstance(frame, Sparse):
+            readers = {j: self._readers[j] for j in sorted({*self._named, *self.times})}
+            return frame.coded(
+                {j: own.column(frame.column(j), frame.label(j)) for j, own in readers.items()}
+            )
         blocks = frame.blocks()
         in_blocks = sum(len(values) for _, values in blocks)
-        others = [] if in_blocks == self.n_features else _outside(blocks, self.n_features)
+        others = [] if in_blocks == self.n_features else outside(blocks, self.n_features)
         for j in sorted({*others, *self._named, *self.times}):
             values = self._readers[j].column(frame.column(j), frame.label(j))
             blocks.append((slice(j, j + 1), values[None]))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
@@ -51,8 +52,8 @@ def read_labels(y: ArrayLike, name: str = "y") -> Labels:
     labels = _as_array(y, name)
     if labels.ndim == 2 and labels.shape[1] > 1:
         raise ValueError(
-            f"{name} has {labels.shape[1]} columns, but a classifier takes one label per row; "
-            "for several, wrap it in sklearn.multioutput.MultiOutputClassifier"
+            f"{name} has {labels.shape[1]} columns, but this classifier takes one label per row; "
+            "for several, use a tree or a forest, or sklearn.multioutput.MultiOutputClassifier"
         )
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
@@ -69,6 +70,17 @@ def read_labels(y: ArrayLike, name: str = "y") -> Labels:
         if (labels != np.floor(labels)).any():
             check_classification_targets(labels)
     return labels
+
+
+def read_label_columns(y: ArrayLike, name: str = "y") -> list[Labels]:
+    """One array for each label of a row. A frame's columns keep their own types."""
+    labels = _as_array(y, name)
+    if labels.ndim != 2 or labels.shape[1] < 2:
+        return [read_labels(labels, name)]
+    frame: Any = nw.from_native(y, eager_only=True, pass_through=True)
+    is_frame = isinstance(frame, nw.DataFrame)
+    columns = [column.to_numpy() for column in frame.iter_columns()] if is_frame else labels.T
+    return [read_labels(column, f"output {k} of {name}") for k, column in enumerate(columns)]
 
 
 def encode(values: Labels) -> tuple[Labels, Integers]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from stillwood import _core
+from stillwood._several_labels import by_label
 
 #: How the core ends the rule of a side that takes the missing values.
 OR_MISSING = " or missing"
@@ -109,7 +110,11 @@ def export_rules(
     core = named_model(model, feature_names, class_names)
     columns = core.export_rules(*_limits(max_depth, precision))
     values = np.array(columns.pop("outcome"))
-    if core.task == "classification":
+    if several := core.output_classes:
+        for k, own in enumerate(by_label(values, model.classes_)):
+            columns[f"outcome {k}"] = model.classes_[k][own.argmax(axis=1)]
+        names = [f"p({k}: {name})" for k, own in enumerate(several) for name in own]
+    elif core.task == "classification":
         labels = model.classes_ if class_names is None else np.array(core.classes)
         columns["outcome"] = labels[values.argmax(axis=1)]
         names = [f"p({name})" for name in core.classes]

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from stillwood import _core
-from stillwood._typing import Floats, Integers
+from stillwood._tables import TableCoder
+from stillwood._typing import Floats, Integers, TableLike
 
 
 class Tree:
@@ -29,8 +30,8 @@ class Tree:
         A code indexes the estimator's ``categories_[feature]``.
     combinations : dict of int to dict of int to float
         For each oblique test, the weight of each standardised feature.
-    value : ndarray of shape (node_count, 1, n_classes) or (node_count, n_outputs, 1)
-        Class probabilities, or mean targets.
+    value : ndarray of shape (node_count, n_outputs, max_n_classes)
+        Class probabilities, or in regression the one value of each output.
     impurity, n_node_samples, weighted_n_node_samples, depth : ndarray
     node_count, n_leaves, max_depth, n_features, n_outputs : int
     """
@@ -53,16 +54,19 @@ class Tree:
         self.node_count = model.n_nodes
         self.n_leaves = (model.n_nodes + 1) // 2
         self.n_features = model.n_features
-        regression = model.task == "regression"
-        self.n_outputs = model.width if regression else 1
-        self.n_classes = np.full(self.n_outputs, 1 if regression else model.width)
+        sizes = [1] * model.width if model.task == "regression" else [model.width]
+        self.n_classes = np.array(list(map(len, model.output_classes)) or sizes)
+        self.n_outputs = len(self.n_classes)
+        self.max_n_classes = int(self.n_classes.max())
 
     def __getattr__(self, name: str) -> Any:
         """Derive the arrays when the first of them is asked for."""
         if name not in Tree.__annotations__:
             raise AttributeError(f"Tree has no attribute {name!r}")
         arrays = self._model.nodes()
-        arrays["value"] = arrays["value"].reshape(self.node_count, self.n_outputs, -1)
+        value = np.zeros((self.node_count, self.n_outputs, self.max_n_classes))
+        value[:, np.arange(self.max_n_classes) < self.n_classes[:, None]] = arrays["value"]
+        arrays["value"] = value
         for array in arrays.values():
             if isinstance(array, np.ndarray):
                 array.flags.writeable = False
@@ -75,6 +79,26 @@ class Tree:
     @property
     def max_depth(self) -> int:
         return int(self.depth.max())
+
+    @property
+    def capacity(self) -> int:
+        return self.node_count
+
+    def apply(self, X: TableLike) -> Integers:
+        """The leaf that each row reaches."""
+        return self._model.apply(TableCoder.of(self._model).code(X, "the tree")).ravel()
+
+    def decision_path(self, X: TableLike) -> Any:
+        return self.paths_to(self.apply(X))
+
+    def compute_feature_importances(self, normalize: bool = True) -> Floats:
+        """Each feature's fall in the mean impurity; if ``normalize``, as a share of them all."""
+        shares = self._model.feature_importances()
+        if normalize:
+            return shares
+        leaves, weights = self.children_left < 0, self.weighted_n_node_samples
+        fall: float = self.impurity[0] - self.impurity[leaves] @ weights[leaves] / weights[0]
+        return shares * fall
 
     def paths_to(self, leaves: Integers) -> Any:
         """A sparse matrix that marks, in each row, the nodes from the root to one leaf."""

@@ -9,7 +9,8 @@ from sklearn.utils import Bunch
 from stillwood import _core
 from stillwood._options import to_text
 from stillwood._parameter_docs import with_parameter_docs
-from stillwood._table_estimator import TableClassifier, TableEstimator, TableRegressor
+from stillwood._several_labels import SeveralLabels
+from stillwood._table_estimator import TableEstimator, TableRegressor
 from stillwood._tables import TableCoder
 from stillwood._tree_structure import Tree
 from stillwood._typing import (
@@ -132,7 +133,7 @@ class BaseTree(TableEstimator):
 
 
 @with_parameter_docs
-class DecisionTreeClassifier(BaseTree, TableClassifier):
+class DecisionTreeClassifier(BaseTree, SeveralLabels):
     """A classification tree that can be pruned, stabilised and softened.
 
     {parameters}

@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+#: A coded table. If it was given as a sparse matrix, it is one of scipy's in CSR or CSC form.
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 Labels: TypeAlias = NDArray[Any]
 
-#: An array, a nested list, a frame of pandas, polars or pyarrow, a dict, or a list of dicts.
+#: A dense or sparse array, lists, a frame of pandas, polars or pyarrow, or dicts.
 TableLike: TypeAlias = Any
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 NoiseLevel: TypeAlias = float | ArrayLike | str
-ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+ClassWeight: TypeAlias = Mapping[Any, float] | Sequence[Mapping[Any, float]] | str | None
 CategoricalFeatures: TypeAlias = Sequence[int] | Sequence[str] | ArrayLike | str | None
 Directions: TypeAlias = ArrayLike | Mapping[Any, int] | None

@@ -78,7 +78,9 @@ Options small(const std::string& learner, bool classes, const TextMap& texts) {
   return options;
 }
 
-Model fit(const Options& options, const SeriesDataset& data) { return fit_series(options, data); }
+Model fit(const Options& options, const SeriesDataset& data, const Progress& progress) {
+  return fit_series(options, data, {nullptr, progress});
+}
 
 std::vector<double> predict(const Model& model, const std::vector<Table>& series) {
   return predict_series(model, series);

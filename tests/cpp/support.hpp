@@ -52,7 +52,8 @@ struct Steps {
 stillwood::Options small(const std::string& learner, bool classes = true,
                          const stillwood::TextMap& texts = {});
 
-stillwood::Model fit(const stillwood::Options& options, const stillwood::SeriesDataset& data);
+stillwood::Model fit(const stillwood::Options& options, const stillwood::SeriesDataset& data,
+                     const stillwood::Progress& progress = {});
 std::vector<double> predict(const stillwood::Model& model,
                             const std::vector<stillwood::Table>& series);
 

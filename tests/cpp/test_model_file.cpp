@@ -29,10 +29,28 @@ Model small_model(const char* learner = "random_forest", std::size_t n_classes =
       problem.data());
 }
 
+constexpr int n_kinds = 7;
+
+/// Between them, these have most sections of a model of tables.
+Model model_of_kind(int kind) {
+  if (kind < 4) return small_model(kind < 2 ? "random_forest" : "soft_forest", kind % 2 ? 3 : 0);
+  Problem problem(1, 40, kind == 4 ? 0 : 2, true, 2);
+  if (kind == 4) {
+    return support::fit(
+        problem.options("decision_tree", {{"criterion", "absolute_error"}, {"max_depth", "3"}}),
+        problem.data());
+  }
+  if (kind == 5) return support::fit(problem.options("boosted_trees"), problem.data());
+  problem.labels.insert(problem.labels.end(), 40, 1);
+  Dataset data = problem.data();
+  data.output_classes.resize(2);
+  return support::fit(problem.options("decision_tree", {{"max_depth", "3"}}), data);
+}
+
 }  // namespace
 
 TEST_CASE("a model comes back from its bytes whole") {
-  const Model model = small_model(GENERATE("random_forest", "soft_forest"), GENERATE(0, 3));
+  const Model model = model_of_kind(GENERATE(range(0, n_kinds)));
   const Model back = from_bytes(to_bytes(model));
   CHECK((to_bytes(back) == to_bytes(model)));
   const Problem fresh(2, 100, 3, true);
@@ -50,8 +68,7 @@ TEST_CASE("a file cut short or with any byte changed is refused") {
 }
 
 TEST_CASE("a damaged file with a right checksum is refused, or else is safe to use") {
-  const std::string body =
-      body_of(small_model(GENERATE("random_forest", "soft_forest"), GENERATE(0, 3)));
+  const std::string body = body_of(model_of_kind(GENERATE(range(0, n_kinds))));
   std::size_t n_refused = 0;
   for (std::size_t i = 0; i < body.size(); ++i) {
     for (const char byte : {'\0', '\x07', '\xff'}) {

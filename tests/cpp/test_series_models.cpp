@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "catch_shim.hpp"
-#include "stillwood/learn/fit_series.hpp"
+#include "stillwood/predict/series.hpp"
 #include "support.hpp"
 
 using namespace stillwood;
@@ -14,12 +14,12 @@ TEST_CASE("a model of series has the same bits at every level, on any threads, a
   Options options = small(GENERATE("pattern_forest", "pattern_tree", "segment_and_combine"));
   const Steps steps;
   const SeriesDataset data(steps.series, steps.labels);
-  const Model first = fit_series(options, data);
+  const Model first = support::fit(options, data);
   const std::vector<double> expected = predict_series(first, steps.series);
   CHECK(predict_series_classes(first, steps.series) == steps.labels);
   support::at_each_level([&] {
     ++options.n_jobs;
-    const std::string bytes = to_bytes(fit_series(options, data));
+    const std::string bytes = to_bytes(support::fit(options, data));
     CHECK((bytes == to_bytes(first)));
     CHECK(predict_series(from_bytes(bytes), steps.series) == expected);
   });
@@ -30,21 +30,20 @@ TEST_CASE("a fit to series reports its progress to the end, and can be cancelled
   const Steps steps;
   const SeriesDataset data(steps.series, steps.labels);
   bool complete = false;
-  fit_series(options, data, {nullptr, [&](std::size_t done, std::size_t total) {
-                               complete = done == total && total > 0;
-                               return true;
-                             }});
+  support::fit(options, data, [&](std::size_t done, std::size_t total) {
+    complete = done == total && total > 0;
+    return true;
+  });
   CHECK(complete);
-  CHECK_THROWS_WITH(
-      fit_series(options, data, {nullptr, [](std::size_t, std::size_t) { return false; }}),
-      "cancelled");
+  CHECK_THROWS_WITH(support::fit(options, data, [](std::size_t, std::size_t) { return false; }),
+                    "cancelled");
 }
 
 TEST_CASE("models of tables and of series refuse each other's data") {
   const Steps steps;
   const support::Problem problem(1, 30, 2);
   const Model of_tables = support::fit(problem.options("decision_tree"), problem.data());
-  const Model of_series = fit_series(small("pattern_forest"), {steps.series, steps.labels});
+  const Model of_series = support::fit(small("pattern_forest"), {steps.series, steps.labels});
   CHECK_THROWS_WITH(predict_series(of_tables, steps.series), mentions("takes a table"));
   CHECK_THROWS_WITH(predict(of_series, problem.table()), mentions("takes series"));
   CHECK(predict_series(of_series.member(0), steps.series).size() == 48);
@@ -52,7 +51,7 @@ TEST_CASE("models of tables and of series refuse each other's data") {
 
 TEST_CASE("parts of a model of series that do not fit together are refused") {
   const Steps steps;
-  const Model forest = fit_series(small("pattern_forest"), {steps.series, steps.labels});
+  const Model forest = support::fit(small("pattern_forest"), {steps.series, steps.labels});
   const auto refused = [&](auto damage) {
     ModelParts parts = forest.parts();
     SeriesParts series = *parts.series;

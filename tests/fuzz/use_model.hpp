@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "stillwood/grow/pruning.hpp"
+#include "stillwood/inspect/explain.hpp"
 #include "stillwood/inspect/export_rules.hpp"
 #include "stillwood/inspect/export_text.hpp"
 #include "stillwood/inspect/importances.hpp"
@@ -72,6 +73,25 @@ inline void use_uncertainty(const stillwood::Model& model) {
   expect(ends[0] <= ends[1], "an interval is empty");
 }
 
+/// On a row of zeros, as a sparse matrix.
+inline void use_table_calls(const stillwood::Model& model) {
+  using namespace stillwood;
+  if (model.series() != nullptr) return;
+  const int starts[] = {0, 0};
+  const SparseMatrix row = SparseMatrix::from_csr(1, model.n_features(), starts, starts, starts, 0);
+  const std::vector<double> zeros(model.n_features());
+  expect(predict(model, row) == predict(model, Table(zeros.data(), 1, zeros.size())),
+         "a sparse row has another prediction");
+  if (model.n_labels() > 0)
+    expect(predict_classes(model, row).size() == model.n_labels(), "a label has no class");
+  try {
+    const Explanation made = explain(model, row, {4, 0});
+    expect(made.values.size() == made.n_outputs * zeros.size(), "a feature has no SHAP value");
+  } catch (const Error& error) {
+    expect(error.kind() == ErrorKind::invalid_argument, "a model was refused after it had loaded");
+  }
+}
+
 /// Returns false if the file is refused. Throws std::logic_error if it is taken and then
 /// misbehaves.
 inline bool use_model(std::string_view bytes) {
@@ -88,6 +108,7 @@ inline bool use_model(std::string_view bytes) {
   for (const double share : feature_importances(model))
     expect(std::isfinite(share), "an importance is not finite");
   use_uncertainty(model);
+  use_table_calls(model);
   expect(!export_text(model).empty(), "the text is empty");
   expect(export_rules(model.member(0)).size() == model.tree(0).leaves().size(),
          "a leaf has no rule");

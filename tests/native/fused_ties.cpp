@@ -36,7 +36,8 @@ bool parts_gaps(std::uint64_t seed) {
   options.criterion = rules.criterion = Criterion::squared_error;
   rules.max_depth = 1;
   SampleGrower one(sample.shape, rules,
-                   std::make_unique<BestSplitter>(columns, ranks, options, monitor), monitor);
+                   std::make_unique<BestSplitter<BestThresholds>>(columns, options, monitor, ranks),
+                   monitor);
   const Tree tree = one.grower.grow(one.policy.root(sample, seed, nullptr));
   const Test& test = tree.tests().at(0);
   return test.threshold == largest && !test.missing_left && tree.values()[0] < 1 &&

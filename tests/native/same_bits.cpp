@@ -1,4 +1,4 @@
-// Built as a user might build: -O3 -march=native, and no other flag. Its models must have the bits
+// Built as a user might build: -O2 -march=native, and no other flag. Its models must have the bits
 // of libstillwood's, while its own arithmetic stays as the compiler likes it.
 #include "stillwood/learn/fit.hpp"
 #include "stillwood/predict/predict.hpp"

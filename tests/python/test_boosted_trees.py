@@ -104,8 +104,15 @@ def test_a_quantile_has_its_share_below_it(quantile):
     )
     predicted = REGRESSOR(random_state=0, **loss).fit(X[:4000], y[:4000]).predict(X[4000:])
     truth = 3 * X[4000:, 0] - (0.2 + X[4000:, 1]) * np.log(1 - quantile)
-    assert (y[4000:] < predicted).mean() == pytest.approx(quantile, abs=0.03)
+    assert (y[4000:] < predicted).mean() == pytest.approx(quantile, abs=0.025)
     assert np.abs(predicted - truth).mean() < 0.25 * truth.std()
+
+
+@pytest.mark.parametrize("kind", [REGRESSOR, sw.AutoForestRegressor])
+def test_a_quantile_holds_on_new_rows_where_trees_fit_their_own_closely(kind):
+    X, y = sw.datasets.make_friedman(6000, random_state=0)
+    model = kind(loss="quantile", quantile=0.1, random_state=0).fit(X[:1000], y[:1000])
+    assert (y[1000:] < model.predict(X[1000:])).mean() == pytest.approx(0.1, abs=0.04)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])

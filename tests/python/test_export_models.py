@@ -105,7 +105,7 @@ def pattern_tree(name, equal_lengths=True):
 
 def outputs(model, X):
     found = model.predict_proba(X) if hasattr(model, "predict_proba") else model.predict(X)
-    return found.reshape(len(X), -1)
+    return np.hstack(found) if isinstance(found, list) else found.reshape(len(X), -1)
 
 
 def assert_close(found, expected, dtype):

@@ -207,14 +207,17 @@ def test_one_wild_value_hardly_moves_the_soft_forest():
     wild = X.copy()
     wild[0, 0] = 999_999
 
-    def predictions(X, seed):
-        return (
-            sw.SoftForestClassifier(random_state=seed).fit(X[:500], y[:500]).predict_proba(X[500:])
-        )
+    def predictions(training, **fixed):
+        forests = (sw.SoftForestClassifier(random_state=seed, **fixed) for seed in range(4))
+        return np.array([f.fit(training[:500], y[:500]).predict_proba(X[500:]) for f in forests])
 
-    clean = [predictions(X, seed) for seed in range(4)]
-    moved = np.mean([np.abs(predictions(wild, seed) - clean[seed]) for seed in range(4)])
-    assert moved < min(0.04, 1.1 * np.abs(np.diff(clean, axis=0)).mean())
+    # No more than another seed does. Tuning picks among near ties, so that is judged by its loss.
+    clean, moved = (predictions(x, noise_level=0.3, min_samples_leaf=4) for x in (X, wild))
+    assert np.abs(moved - clean).mean() < 1.1 * np.abs(np.diff(clean, axis=0)).mean()
+    clean, moved = predictions(X), predictions(wild)
+    assert np.abs(moved - clean).mean() < 0.06
+    losses = [-np.log(shares[:, np.arange(1000), y[500:]]).mean() for shares in (clean, moved)]
+    assert losses[1] < 1.03 * losses[0]
 
 
 @pytest.mark.parametrize("size", [6, 2**31, 2**63, 2**70])

@@ -70,8 +70,8 @@ def test_python_and_the_core_have_the_same_defaults(kind):
         (sw.DecisionTreeRegressor, {"criterion": "entropy"}, "criterion must be squared_error"),
         (
             sw.DecisionTreeRegressor,
-            {"criterion": "absolute_error"},
-            "must be squared_error or poisson",
+            {"criterion": "gini"},
+            "must be squared_error, absolute_error or poisson",
         ),
         (TREE, {"noise_level": float("nan")}, "noise_level must be"),
         (TREE, {"noise_level": [0.1, 0.2]}, "one for each of 5 features"),

@@ -17,10 +17,14 @@ def test_a_released_model_predicts_what_it_did(path):
     model, known = sw.load(path), np.load(path.with_suffix(".npz"))
     if "series" in known:
         X = known["series"]
+    elif "dates" in known:
+        X = pd.DataFrame({2025: known["dates"], 2026: known["colours"]})
     else:
         X = pd.DataFrame(known["numbers"], columns=["a", "b", "c"]).assign(colour=known["colours"])
     if "probabilities" in known:
-        np.testing.assert_allclose(model.predict_proba(X), known["probabilities"], atol=1e-9)
+        shares = model.predict_proba(X)
+        shares = np.hstack(shares) if isinstance(shares, list) else shares
+        np.testing.assert_allclose(shares, known["probabilities"], atol=1e-9)
         assert np.array_equal(model.predict(X), known["predicted"])
     else:
         np.testing.assert_allclose(model.predict(X), known["predicted"], atol=1e-9)

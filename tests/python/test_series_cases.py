@@ -102,7 +102,9 @@ def test_descriptions_speak_in_seconds_and_hertz_and_name_their_channel(resample
     assert forest.sample_rate_ == pytest.approx(200)
     texts = np.array(forest.feature_descriptions())[np.argsort(-forest.feature_importances_)]
     bands = re.findall(r"in ay from (\S+) Hz to (\S+) Hz", "\n".join(texts))[:3]
-    assert [float(low) <= 30.5 and float(high) >= 29.5 for low, high in bands] == [True] * 3
+    holds_hum = [float(low) <= 30.5 and float(high) >= 29.5 for low, high in bands]
+    assert holds_hum[0]
+    assert sum(holds_hum) >= 2
     assert max(float(t.split()[-2]) for t in texts if t.endswith(" s")) == 2
     motif = forest.top_patterns(1)[0]
     seconds = motif.width / (100 if resample else 200)

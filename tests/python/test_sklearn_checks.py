@@ -44,7 +44,8 @@ def expected_failures(estimator):
         "boosted_trees": "rows are drawn and held out, whatever they weigh",
         "auto_forest": "rows are drawn and held out, whatever they weigh",
     }.get(getattr(estimator, "_learner", None))
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
+    checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    return dict.fromkeys(checks, reason) if reason else {}
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)

@@ -10,7 +10,6 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from helpers import ALL, CLASSIFIERS, noisy, outputs, small
-from scipy import sparse
 from sklearn.metrics import r2_score
 
 import stillwood as sw
@@ -82,12 +81,11 @@ def test_text_in_lists_is_categorical_unless_that_is_turned_off():
         [[1], [2]],
         [1j, 2j],
         ["a", 1],
-        pd.arrays.SparseArray([0.0, 1.0]),
     ],
     ids=lambda values: type(values[0]).__name__,
 )
 def test_a_column_that_cannot_be_used_is_named_with_what_to_do(values):
-    with pytest.raises(TypeError, match=r"column 'odd' of X holds .*(drop it|dense)"):
+    with pytest.raises(TypeError, match=r"column 'odd' of X holds .*drop it"):
         sw.DecisionTreeClassifier().fit(pd.DataFrame({"fine": [1, 2], "odd": values}), [0, 1])
 
 
@@ -108,10 +106,8 @@ def test_a_column_that_changes_its_nature_is_refused_at_prediction():
     assert len(tree.predict(X.assign(c=np.nan, n=None))) == 2
 
 
-def test_sparse_input_is_refused_and_masked_values_are_gaps():
+def test_masked_values_are_gaps():
     X, y = noisy(gaps=0.2)
-    with pytest.raises(TypeError, match=r"[Ss]parse"):
-        sw.RandomForestClassifier().fit(sparse.csr_matrix(X), y)
     masked = np.ma.masked_array(np.nan_to_num(X, nan=99), np.isnan(X))
     forest = small(sw.RandomForestClassifier).fit(masked, y)
     assert np.array_equal(forest.predict_proba(masked), forest.fit(X, y).predict_proba(X))

@@ -20,7 +20,14 @@
 #define STILLWOOD_END_C
 #endif
 
+/* Windows calls a DLL's functions without a mark on them, so one header serves either library. */
+#ifndef _WIN32
 #define STILLWOOD_API __attribute__((visibility("default")))
+#elif defined(STILLWOOD_BUILDING_DLL)
+#define STILLWOOD_API __declspec(dllexport)
+#else
+#define STILLWOOD_API
+#endif
 
 STILLWOOD_BEGIN_C
 
@@ -37,7 +44,7 @@ typedef enum stillwood_status {
 /* A fitted model. It never changes, and any number of threads may use it at once. */
 typedef struct stillwood_model stillwood_model;
 
-enum { STILLWOOD_DOUBLE = 0, STILLWOOD_FLOAT = 1 };
+enum { STILLWOOD_DOUBLE = 0, STILLWOOD_FLOAT = 1, STILLWOOD_SPARSE = 2 };
 
 /* What the values of a feature stand for. */
 enum {
@@ -56,7 +63,7 @@ typedef struct stillwood_table {
   size_t columns;
   ptrdiff_t row_stride;
   ptrdiff_t column_stride;
-  int type; /* STILLWOOD_DOUBLE or STILLWOOD_FLOAT */
+  int type; /* STILLWOOD_DOUBLE or STILLWOOD_FLOAT; see sparse.h for the third. */
 } stillwood_table;
 
 /* Views of row-major matrices. */

@@ -33,6 +33,15 @@ STILLWOOD_API void stillwood_dataset_free(stillwood_dataset* dataset);
 /* For classification: each row's class, from 0 up. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_labels(stillwood_dataset* dataset,
                                                             const int32_t* labels, size_t size);
+/* For several labels per row, which `labels` then holds row after row. It comes before the names.
+ */
+STILLWOOD_API stillwood_status stillwood_dataset_set_label_count(stillwood_dataset* dataset,
+                                                                 size_t n_labels);
+/* The names of the classes of one of several labels. */
+STILLWOOD_API stillwood_status stillwood_dataset_set_label_classes(stillwood_dataset* dataset,
+                                                                   size_t label,
+                                                                   const char* const* names,
+                                                                   size_t size);
 /* For regression: one column per output. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_targets(stillwood_dataset* dataset,
                                                              const stillwood_table* targets);
@@ -100,6 +109,11 @@ STILLWOOD_API stillwood_status stillwood_out_of_bag_predict(const stillwood_mode
 STILLWOOD_API stillwood_status stillwood_out_of_bag_importances(
     const stillwood_model* model, const stillwood_dataset* dataset,
     const stillwood_execution* execution, double* out, size_t capacity);
+
+/* The rows that one tree drew, in ascending order, each as often as it was drawn. */
+STILLWOOD_API stillwood_status stillwood_drawn_rows(const stillwood_model* model,
+                                                    const stillwood_dataset* dataset, size_t tree,
+                                                    uint32_t* out, size_t capacity, size_t* size);
 
 typedef struct stillwood_curve_point {
   double threshold;

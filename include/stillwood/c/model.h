@@ -19,7 +19,7 @@ STILLWOOD_API stillwood_status stillwood_load_memory(const void* bytes, size_t s
 typedef struct stillwood_model_info {
   const char* learner; /* Such as "random_forest". */
   size_t n_features;
-  size_t n_classes; /* 0 for regression. */
+  size_t n_classes; /* 0 for regression. With several labels, those of all, one after another. */
   size_t width;     /* The values in one prediction: classes, or outputs. */
   size_t n_trees;
   size_t n_nodes;
@@ -31,6 +31,9 @@ STILLWOOD_API stillwood_status stillwood_model_describe(const stillwood_model* m
                                                         stillwood_model_info* info);
 STILLWOOD_API stillwood_status stillwood_model_class_name(const stillwood_model* model,
                                                           size_t index, const char** name);
+/* The number of classes of each label that the model gives a row; none in regression. */
+STILLWOOD_API stillwood_status stillwood_model_labels(const stillwood_model* model, size_t* out,
+                                                      size_t capacity, size_t* size);
 
 typedef struct stillwood_feature_info {
   const char* name;    /* Null if the features have no names. */

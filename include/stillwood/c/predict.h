@@ -20,7 +20,7 @@ STILLWOOD_API stillwood_status stillwood_predict_scores(const stillwood_model* m
                                                         const stillwood_execution* execution,
                                                         double* out, size_t capacity);
 
-/* Writes the index of each row's most probable class. */
+/* Writes the index of each row's most probable class, for each of its labels. */
 STILLWOOD_API stillwood_status stillwood_predict_classes(const stillwood_model* model,
                                                          const stillwood_table* x,
                                                          const stillwood_execution* execution,

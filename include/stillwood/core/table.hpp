@@ -1,8 +1,12 @@
-// A read-only view of a matrix of floats or doubles, with any strides. NaN is a missing value.
+// A read-only view of a matrix: of floats or doubles with any strides, or of a SparseMatrix. NaN is
+// a missing value.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
+
+#include "stillwood/core/sparse_matrix.hpp"
 
 namespace stillwood {
 
@@ -19,7 +23,7 @@ class Table {
         columns_(columns),
         row_stride_(row_stride),
         column_stride_(column_stride),
-        is_double_(std::is_same_v<T, double>) {
+        kind_(std::is_same_v<T, double> ? Kind::doubles : Kind::floats) {
     static_assert(std::is_same_v<T, double> || std::is_same_v<T, float>);
   }
 
@@ -28,27 +32,58 @@ class Table {
   Table(const T* data, std::size_t rows, std::size_t columns)
       : Table(data, rows, columns, static_cast<std::ptrdiff_t>(columns), 1) {}
 
+  /// The matrix must outlive the view.
+  Table(const SparseMatrix& matrix)
+      : data_(&matrix), rows_(matrix.rows()), columns_(matrix.columns()), kind_(Kind::sparse) {}
+  Table(const SparseMatrix&&) = delete;
+
+  /// Null for a dense table.
+  const SparseMatrix* sparse() const {
+    return kind_ == Kind::sparse ? static_cast<const SparseMatrix*>(data_) : nullptr;
+  }
+
   const void* data() const { return data_; }
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
   std::ptrdiff_t row_stride() const { return row_stride_; }
   std::ptrdiff_t column_stride() const { return column_stride_; }
-  bool is_double() const { return is_double_; }
+  bool is_double() const { return kind_ == Kind::doubles; }
 
   std::ptrdiff_t offset(std::size_t row, std::size_t column) const {
     return static_cast<std::ptrdiff_t>(row) * row_stride_ +
            static_cast<std::ptrdiff_t>(column) * column_stride_;
   }
 
-  /// Calls `visitor` with the data as a pointer of its own type.
+  /// Calls `visitor` with the data of a dense table, as a pointer of its own type.
   template <class Visitor>
   decltype(auto) visit(Visitor&& visitor) const {
-    if (is_double_) return visitor(static_cast<const double*>(data_));
+    if (is_double()) return visitor(static_cast<const double*>(data_));
+    if (kind_ == Kind::sparse) detail::fail("only a table of features can be sparse");
     return visitor(static_cast<const float*>(data_));
   }
 
   double operator()(std::size_t row, std::size_t column) const {
-    return visit([&](const auto* data) -> double { return data[offset(row, column)]; });
+    if (is_double()) return static_cast<const double*>(data_)[offset(row, column)];
+    if (kind_ == Kind::floats) return static_cast<const float*>(data_)[offset(row, column)];
+    return look_up(row, column);
+  }
+
+  /// Calls `visit(column, value)`, in order, for the values of a row that are not 0.
+  template <class Visit>
+  void for_each_in_row(std::size_t row, Visit visit) const {
+    if (kind_ == Kind::sparse) return sparse()->by_rows().for_each(row, visit);
+    for (std::size_t column = 0; column < columns_; ++column) {
+      if (const double value = (*this)(row, column); value != 0) visit(column, value);
+    }
+  }
+
+  /// Calls `visit(row, value)` likewise.
+  template <class Visit>
+  void for_each_in_column(std::size_t column, Visit visit) const {
+    if (kind_ == Kind::sparse) return sparse()->by_columns().for_each(column, visit);
+    for (std::size_t row = 0; row < rows_; ++row) {
+      if (const double value = (*this)(row, column); value != 0) visit(row, value);
+    }
   }
 
   Table slice(std::size_t first_row, std::size_t n_rows) const {
@@ -58,12 +93,18 @@ class Table {
   }
 
  private:
+  enum class Kind : std::uint8_t { doubles, floats, sparse };
+
+  [[gnu::noinline]] double look_up(std::size_t row, std::size_t column) const {
+    return sparse()->by_rows().at(row, column);
+  }
+
   const void* data_ = nullptr;
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::ptrdiff_t row_stride_ = 0;
   std::ptrdiff_t column_stride_ = 0;
-  bool is_double_ = true;
+  Kind kind_ = Kind::doubles;
 };
 
 }  // namespace stillwood

@@ -71,6 +71,10 @@ class BoostingRows {
 
   /// Writes a feature's value for each row.
   void read(std::size_t feature, double* values) const {
+    if (is_sparse() || x_val_.sparse() != nullptr) {
+      std::fill_n(values, size(), 0.0);
+      return for_each_nonzero(feature, [&](std::size_t row, double value) { values[row] = value; });
+    }
     const auto from = [&](const Table& table, std::size_t begin, std::size_t end) {
       table.visit([&](const auto* data) {
         for (std::size_t i = begin; i < end; ++i)
@@ -79,6 +83,21 @@ class BoostingRows {
     };
     from(x_, 0, n_training_);
     from(x_val_, n_training_, size());
+  }
+
+  bool is_sparse() const { return x_.sparse() != nullptr; }
+
+  /// Calls `visit(row, value)`, in order, for a feature's values that are not 0.
+  template <class Visit>
+  void for_each_nonzero(std::size_t feature, Visit visit) const {
+    const auto from = [&](const Table& table, bool validation, std::size_t end) {
+      table.for_each_in_column(feature, [&](std::size_t index, double value) {
+        const std::uint32_t row = place_of(index, validation);
+        if (row < end && indices_[row] == index) visit(row, value);
+      });
+    };
+    from(x_, false, n_training_);
+    from(x_val_, true, size());
   }
 
  private:
@@ -148,31 +167,5 @@ class BoostingRows {
   std::vector<double> base_;
   ScoreScale scale_;
 };
-
-/// Every column of the rows, binned.
-inline BinnedColumns bin_columns(const BoostingRows& rows,
-                                 const std::vector<ColumnProfile>& profiles, std::size_t max_bins,
-                                 std::size_t least_category_rows, const Crew& crew) {
-  struct Scratch {
-    KeySorter sorter;
-    std::vector<double> values;
-  };
-  std::vector<Scratch> scratch(crew.threads);
-  BinnedColumns columns(profiles.size());
-  crew.for_each(profiles.size(), [&](std::size_t f, std::size_t worker) {
-    const ColumnProfile& profile = profiles[f];
-    columns[f] = std::make_shared<BinnedColumn>();
-    if (profile.constant) return;
-    const Span<double> values(room(scratch[worker].values, rows.size()), rows.size());
-    rows.read(f, values.data());
-    if (profile.categorical) {
-      const std::size_t least = profile.n_categories > 32 ? least_category_rows : 1;
-      *columns[f] = bin_categories(f, values, rows.n_training(), profile.n_codes, least);
-    } else {
-      *columns[f] = bin_numbers(f, values, rows.n_training(), max_bins, scratch[worker].sorter);
-    }
-  });
-  return columns;
-}
 
 }  // namespace stillwood::detail

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/monitor.hpp"
@@ -28,6 +29,7 @@ struct BoostingSettings {
   double min_leaf_hessian = 1e-3;  ///< A leaf with less has nothing left to learn.
   double row_share = 1;            ///< The chance of each row to be drawn for a tree.
   BinSearchOptions search;
+  std::size_t kept_bins = 1 << 23;  ///< Of histograms, at 16 bytes each. It changes no result.
 };
 
 /// The threads and the memory that one tree at a time is grown with.
@@ -50,7 +52,7 @@ class GradientPolicy {
     std::size_t depth;
     std::uint64_t key;
     GradientPair sums;
-    std::size_t histogram;  ///< Its index on the bench; `none` if the node will not be split.
+    std::size_t histogram;  ///< Its index on the bench, or `none`.
     Bounds bounds{};        ///< On the steps of its leaves, before the learning rate.
   };
 
@@ -129,6 +131,7 @@ class GradientPolicy {
     if (can_split(node) &&
         search_.find(histogram, view, node.sums, search_bounds(node), node.key, choice)) {
       choice.priority = choice.gain;
+      if (!keeps_histogram(node)) free_.push_back(std::exchange(node.histogram, none));
       return true;
     }
     free_.push_back(node.histogram);
@@ -136,7 +139,7 @@ class GradientPolicy {
   }
 
   std::array<Node, 2> divide(const Node& node, const Choice& choice) {
-    bench_->monitor.poll_after(rows_of(node) * table_.words().size() / 64);
+    bench_->monitor.poll_after(rows_of(node) * table_.row_work() / 64);
     const std::size_t first = stretches_.size() / shards_.size();
     stretches_.resize((first + 2) * shards_.size());
     std::array<Node, 2> children{
@@ -147,32 +150,25 @@ class GradientPolicy {
     const bool goes_on = n_leaves < settings_.max_leaves.value_or(SIZE_MAX) &&
                          (can_split(children[0]) || can_split(children[1]));
 
-    const BinnedTable::Column& column = table_.columns()[choice.column];
-    const BinnedTable::Field& field = table_.fields()[column.field];
-    const std::uint8_t* goes_left = choice.goes_left.data();
-    std::uint8_t by_cell[256];
-    if (field.columns.size() > 1) {
-      for (std::size_t cell = 0, bin = 0; cell < field.n_cells;
-           bin = bin + 1 < column.n_bins ? bin + 1 : 0) {
-        for (const std::size_t end = cell + column.place; cell < end; ++cell)
-          by_cell[cell] = goes_left[bin];
-      }
-      goes_left = by_cell;
-    }
-    const bool together = rows_of(node) * table_.words().size() >= shared_work;
+    const RowSides sides(table_, choice, scattered_, state_.rows.size());
+    const bool together = rows_of(node) * table_.row_work() >= shared_work;
     const auto part = [&](std::size_t s) {
-      shards_[s].divide(stretch(node.id, s), table_.words()[field.word].rows.get(), field.shift,
-                        field.mask(), goes_left, stretch(first, s), stretch(first + 1, s));
+      shards_[s].divide(stretch(node.id, s), sides, stretch(first, s), stretch(first + 1, s));
       if (goes_on) tally(first + smaller, s, together ? s : 0);
     };
     if (together) bench_->team.run(part);
     for (std::size_t s = 0; !together && s < shards_.size(); ++s) part(s);
     bound_children(node, choice.rule, children);
     if (!goes_on) {
-      free_.push_back(node.histogram);
+      if (node.histogram != none) free_.push_back(node.histogram);
       return children;
     }
     children[smaller].histogram = collect(together ? shards_.size() : 1);
+    if (node.histogram == none) {
+      for (std::size_t s = 0; s < shards_.size(); ++s) tally(first + 1 - smaller, s, 0);
+      children[1 - smaller].histogram = collect(1);
+      return children;
+    }
     children[1 - smaller].histogram = node.histogram;
     bench_->histograms[node.histogram].subtract(bench_->histograms[children[smaller].histogram]);
     return children;
@@ -211,6 +207,14 @@ class GradientPolicy {
   }
   std::size_t rows_of(const Node& node) const {
     return static_cast<std::size_t>(node.sums[1]) & ((std::size_t{1} << units_.count_bits) - 1);
+  }
+
+  /// Once the histograms in use pass a size, only large nodes keep theirs, and those are few. The
+  /// children of the others are both summed from their rows.
+  bool keeps_histogram(const Node& node) const {
+    const std::size_t n_kept = 2 + settings_.kept_bins / table_.n_bins();
+    return bench_->histograms.size() - free_.size() <= n_kept ||
+           rows_of(node) * n_kept >= state_.rows.n_training();
   }
 
   bool can_split(const Node& node) const {
@@ -293,6 +297,7 @@ class GradientPolicy {
   GradientUnits units_;
   std::vector<GradientShard::Stretch> stretches_;  // By node, and then by shard.
   std::vector<std::size_t> free_;                  // Histograms.
+  std::vector<std::uint64_t> scattered_;           // For RowSides.
   std::vector<Step> leaves_;
   std::vector<WeightedValue> residuals_;
 };

@@ -15,6 +15,7 @@
 #include "stillwood/core/random.hpp"
 #include "stillwood/grow/boosting_rows.hpp"
 #include "stillwood/split/histogram.hpp"
+#include "stillwood/split/row_sides.hpp"
 
 namespace stillwood::detail {
 
@@ -162,9 +163,12 @@ class alignas(64) GradientShard {
     return {order_.data() + node.begin[0], node.end[0] - node.begin[0]};
   }
 
-  /// Parts a node's rows by a field of their words, keeping their order.
-  void divide(const Stretch& node, const std::uint64_t* words, std::size_t shift, std::size_t mask,
-              const std::uint8_t* goes_left, Stretch& left, Stretch& right) {
+  /// Parts a node's rows, keeping their order.
+  void divide(const Stretch& node, const RowSides& test, Stretch& left, Stretch& right) {
+    const std::uint64_t* const words = test.words;
+    const std::uint8_t* const goes_left = test.goes_left;
+    const std::size_t shift = test.shift;
+    const std::size_t mask = test.mask;
     left = right = node;
     for (const int kind : {0, 1}) {
       std::uint32_t* const rows = order_.data() + node.begin[kind];

@@ -38,8 +38,7 @@ class Pruner {
   static Pruner by_information(const Tree& tree, Impurity grown_by) {
     Pruner pruner(tree, grown_by == Impurity::poisson ? grown_by : Impurity::entropy);
     const Node& root = pruner.nodes_[0];
-    const double bit =
-        tree.shape().task == Task::regression && root.impurity > 0 ? root.impurity : 1;
+    const double bit = !tree.shape().has_classes() && root.impurity > 0 ? root.impurity : 1;
     pruner.find_prices(
         [&](double gain) { return gain / root.weight * static_cast<double>(root.rows) / bit; });
     return pruner;
@@ -66,7 +65,7 @@ class Pruner {
       if (is_leaf(node.ref)) {
         builder.add_leaf(tree_, leaf_index(node.ref));
       } else if (prices_[id] <= price) {
-        const double spread = tree_.shape().task == Task::regression ? nodes_.spread(id) : 0;
+        const double spread = tree_.shape().has_classes() ? 0 : nodes_.spread(id);
         builder.add_leaf({node.weight, node.rows}, nodes_.value(id).data(), spread);
       } else {
         builder.add_test(rule_of(tree_, tree_.tests()[test_index(node.ref)]));
@@ -143,7 +142,8 @@ class Pruner {
   double rounding_error(std::size_t id) const {
     const Node& node = nodes_[id];
     const double error = 0x1p-44 * node.weight * node.impurity;
-    if (tree_.shape().task != Task::regression || impurity_ == Impurity::poisson) return error;
+    if (tree_.shape().has_classes() || impurity_ == Impurity::poisson || !tree_.summaries().empty())
+      return error;
     double magnitude = 0;
     for (const double mean : nodes_.value(id)) magnitude = std::max(magnitude, std::abs(mean));
     const double lighter =

@@ -11,6 +11,7 @@
 
 #include "stillwood/grow/settings.hpp"
 #include "stillwood/options/options.hpp"
+#include "stillwood/split/class_weights.hpp"
 #include "stillwood/split/sample.hpp"
 #include "stillwood/split/score_deviation.hpp"
 
@@ -36,8 +37,7 @@ class SampleDrawer {
   Sample& draw(std::uint64_t key) {
     draw_rows(key);
     if (options_.class_weight.rule == ClassWeight::balanced_subsample) {
-      const std::vector<double> factors = balancing_weights(sample_);
-      reweigh([&](const Row& row) { return factors[row.label]; });
+      reweigh(ClassFactors(sample_, balancing_weights(sample_)));
     }
     Random random(derive(key, Stream::perturbation));
     if (options_.perturbation == Perturbation::wagging) {

@@ -101,7 +101,9 @@ class SamplePolicy {
       return false;
     if (constrained && !bound_sides(choice)) return false;
     const bool judged = rules_.min_gain > 0 || rules_.significance < 1 || rules_.max_leaves;
-    return !judged || worthwhile(choice);
+    if (judged && !worthwhile(rows, choice)) return false;
+    node_.target().summarise(*sample_, rows, choice.rule.summary);
+    return true;
   }
 
   std::array<Node, 2> divide(const Node& node, const Choice& choice) const {
@@ -155,12 +157,14 @@ class SamplePolicy {
   }
 
   /// Applies the rules that need the test's gain, and sets the node's priority.
-  bool worthwhile(Choice& choice) {
+  bool worthwhile(Span<Row> rows, Choice& choice) {
     Target& target = node_.target();
+    if (impurity_.needs_rows()) node_.open(*sample_, rows, limits_);  // They have moved.
     node_.measure(choice.n_left, left_);
     const double share = std::ldexp(node_.weight, -node_.weight_exponent()) / total_weight_;
     impurity_.bind(node_);
-    const double fall = impurity_(left_.sums.data(), left_.weight) / impurity_.unit();
+    const double fall =
+        impurity_(left_, 0, [&](std::size_t i) { return i < choice.n_left; }) / impurity_.unit();
     const double gain = share * fall / static_cast<double>(target.n_outputs());
     if (std::ldexp(gain, -2 * target.exponent()) < rules_.min_gain) return false;
 

@@ -47,7 +47,7 @@ inline SplitOptions split_options(const Options& options, std::size_t n_features
   split.n_bootstraps = options.n_bootstraps;
   split.min_score = options.min_score;
   split.in_ensemble = options.learner != Learner::decision_tree;
-  split.plain = options.is_constrained();
+  split.plain = options.is_constrained() || needs_rows(options.criterion);
   return split;
 }
 

@@ -22,7 +22,14 @@ inline std::string outcome_text(const Schema& schema, const Nodes& nodes, std::s
                   number_text(100 * *best, 3), "% of ", rows);
   }
   std::string text;
-  for (const double output : value) {
+  const double* first = value.begin();
+  for (const std::vector<std::string>& classes : schema.output_classes) {
+    const auto best = std::max_element(first, first + classes.size()) - first;
+    text += (first == value.begin() ? "" : ", ") + classes[static_cast<std::size_t>(best)];
+    first += classes.size();
+  }
+  for (const double output :
+       Span<const double>(first, static_cast<std::size_t>(value.end() - first))) {
     text += (text.empty() ? "" : ", ") + number_text(output, digits);
   }
   return text + " (" + rows;

@@ -32,7 +32,7 @@ inline FeatureCurve score_curve(const Options& options, const Dataset& data, std
   require(data.categorical.count(feature) == 0, "feature ", feature,
           " is categorical, and has no thresholds");
   const TrainingTargets targets(data, data.x.rows(), data.x.columns(), options.task,
-                                options.class_weight);
+                                options.class_weight, "y", data.output_classes);
   Sample sample = targets.sample();
   for (const Row& row : sample.rows) {
     require(!std::isinf(data.x(row.index, feature)), "X holds infinity at row ", row.index,

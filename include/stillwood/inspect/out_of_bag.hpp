@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "stillwood/learn/training_targets.hpp"
@@ -15,12 +17,23 @@
 namespace stillwood {
 namespace detail {
 
+/// The targets of `data` as a model's fit read them.
+inline TrainingTargets targets_of(const Model& model, const Options& options, const Dataset& data) {
+  Outcomes outcomes = data;
+  outcomes.classes = model.schema().classes;
+  return {outcomes,
+          data.x.rows(),
+          model.n_features(),
+          options.task,
+          options.class_weight,
+          "y",
+          model.schema().output_classes};
+}
+
 class Bags {
  public:
   Bags(const Model& model, const Dataset& data, const Crew& crew)
-      : options_(options_of(model)),
-        targets_(with_classes(data, model), data.x.rows(), data.x.columns(), model.task(),
-                 options_.class_weight) {
+      : options_(options_of(model)), targets_(targets_of(model, options_, data)) {
     validate(options_);
     check_table(model, data.x);
     require(options_.bootstrap, "out-of-bag estimates need bootstrap=true");
@@ -38,20 +51,18 @@ class Bags {
   const LeftOut& left_out() const { return left_out_; }
 
  private:
-  static Outcomes with_classes(Outcomes data, const Model& model) {
-    data.classes = model.schema().classes;
-    return data;
-  }
-
   Options options_;
   TrainingTargets targets_;
   LeftOut left_out_;
 };
 
-/// One tree's rise in loss when each feature is shuffled among its out-of-bag rows, by feature;
-/// empty if it has no such rows.
-inline std::vector<double> permutation_losses(const Model& model, std::size_t t, const Table& x,
-                                              const Bags& bags, Monitor& monitor) {
+/// By feature, for those that a tree tests.
+using LossRises = std::map<std::size_t, double>;
+
+/// One tree's rise in loss when each feature is shuffled among its out-of-bag rows, if it has any.
+inline std::optional<LossRises> permutation_losses(const Model& model, std::size_t t,
+                                                   const Table& x, const Bags& bags,
+                                                   Monitor& monitor) {
   const Sample& sample = bags.sample();
   std::vector<Row> rows;
   for (const Row& row : sample.rows) {
@@ -61,12 +72,12 @@ inline std::vector<double> permutation_losses(const Model& model, std::size_t t,
   Random random(derive(tree_key(model.provenance().seed, t), Stream::bootstraps));
   random.shuffle_front(rows, rows.size());
   const Tree& tree = model.tree(t);
-  std::vector<bool> used(model.n_features());
-  for (const Test& test : tree.tests()) used[tree.feature_of(test)] = true;
+  LossRises rises;
+  for (const Test& test : tree.tests()) rises[tree.feature_of(test)] = 0;
 
-  std::vector<double> rises(model.n_features());
   const double total = sample.weight_of(rows);
-  const std::size_t n_blocks = 1 + rows.size() / 4096;
+  const std::size_t n_blocks =
+      1 + rows.size() / std::clamp<std::size_t>((1 << 24) / model.n_features(), 16, 4096);
   Block block;
   CrispWalker walker;
   for (std::size_t b = 0; b < n_blocks; ++b) {
@@ -88,12 +99,11 @@ inline std::vector<double> permutation_losses(const Model& model, std::size_t t,
       return sum;
     };
     const double before = loss();
-    for (std::size_t f = 0; f < used.size(); ++f) {
-      if (!used[f]) continue;
+    for (auto& [f, rise] : rises) {
       monitor.poll();
       // The rows are in random order, so each may simply take its neighbour's value.
       for (std::size_t i = 0; i + 1 < size; ++i) std::swap(block.row(i)[f], block.row(i + 1)[f]);
-      rises[f] += loss() - before;
+      rise += loss() - before;
       for (std::size_t i = size - 1; i > 0; --i) std::swap(block.row(i - 1)[f], block.row(i)[f]);
     }
   }
@@ -101,6 +111,28 @@ inline std::vector<double> permutation_losses(const Model& model, std::size_t t,
 }
 
 }  // namespace detail
+
+/// The rows that a forest's tree drew, in ascending order, each as often as it was drawn. `data`
+/// must have the rows, labels and weights of the fit; its features and targets do not matter.
+inline std::vector<std::uint32_t> drawn_rows(const Model& model, const Dataset& data,
+                                             std::size_t tree) {
+  using namespace detail;
+  const Options options = options_of(model);
+  validate(options);
+  require(learners::forests.has(options), "drawn_rows takes a random_forest or extra_trees model");
+  require(tree < model.n_trees(), "tree ", tree, " is out of range: the model has ",
+          model.n_trees());
+  require(model.provenance().fingerprint != 0, "the trees did not all draw from the same rows");
+  const TrainingTargets targets = targets_of(model, options, data);
+  SampleDrawer drawer(options, targets.sample());
+  const Sample& sample = drawer.draw_rows(tree_key(model.provenance().seed, tree));
+  const bool repeats = options.bootstrap && options.replace;
+  std::vector<std::uint32_t> rows;
+  for (const Row& row : sample.rows)
+    rows.insert(rows.end(), repeats ? count_of(sample.weight_of(row)) : 1, row.index);
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
 
 /// Writes each training row's prediction by the trees that did not draw it: `model.width()` values
 /// per row. They are NaN for a row that every tree drew, or whose weight is 0.
@@ -127,18 +159,18 @@ inline std::vector<double> out_of_bag_importances(const Model& model, const Data
   monitor.expect(model.n_trees());
   const detail::Crew crew{detail::thread_count(execution.n_jobs), monitor};
   const detail::Bags bags(model, data, crew);
-  std::vector<std::vector<double>> rises(model.n_trees());
+  std::vector<std::optional<detail::LossRises>> rises(model.n_trees());
   crew.for_each(model.n_trees(), [&](std::size_t t, std::size_t) {
     rises[t] = detail::permutation_losses(model, t, data.x, bags, monitor);
     monitor.advance();
   });
   const auto n_judged =
-      std::count_if(rises.begin(), rises.end(), [](const auto& r) { return !r.empty(); });
+      std::count_if(rises.begin(), rises.end(), [](const auto& r) { return r.has_value(); });
   detail::require(n_judged > 0, "no tree has out-of-bag rows");
   std::vector<double> means(model.n_features());
-  for (const std::vector<double>& tree : rises) {
-    for (std::size_t f = 0; f < tree.size(); ++f)
-      means[f] += tree[f] / static_cast<double>(n_judged);
+  for (const auto& tree : rises) {
+    if (!tree) continue;
+    for (const auto& [f, rise] : *tree) means[f] += rise / static_cast<double>(n_judged);
   }
   monitor.finish();
   return means;

@@ -43,6 +43,9 @@ struct Dataset : Outcomes {
   std::map<std::size_t, std::vector<std::string>> ordered;
   std::map<std::size_t, TimeKind> times;   ///< The columns that hold times, in seconds.
   std::vector<std::string> column_labels;  ///< Optional. See Schema::column_labels.
+  /// For several labels per row, which `labels` then holds row after row: the names of each one's
+  /// classes, in place of `classes`. Any of the lists may be empty, as that may.
+  std::vector<std::vector<std::string>> output_classes;
 };
 
 }  // namespace stillwood

@@ -34,8 +34,9 @@ inline void check_same_features(const Schema& schema, const Schema& other, const
 
 inline void check_same_schema(const Schema& schema, const Schema& other, const char* name) {
   check_same_features(schema, other, name);
-  require(other.shape() == schema.shape() && other.classes == schema.classes, name,
-          " has other classes or outputs");
+  require(other.shape() == schema.shape() && other.classes == schema.classes &&
+              other.output_classes == schema.output_classes,
+          name, " has other classes or outputs");
 }
 
 /// Refuses trees that a model of these options could not honestly call its own.
@@ -46,8 +47,11 @@ inline void check_same_growth(const Provenance& model, const Provenance& trees, 
   };
   require(constraints(model) == "none" || constraints(trees) == constraints(model), name,
           " was grown with monotonic_cst=", constraints(trees), ", not ", constraints(model));
-  require((model.impurity == Impurity::poisson) == (trees.impurity == Impurity::poisson), name,
-          " differs in whether its criterion is poisson");
+  for (const Impurity own : {Impurity::poisson, Impurity::absolute_error}) {
+    require((model.impurity == own) == (trees.impurity == own), name,
+            " differs in whether its criterion is ",
+            own == Impurity::poisson ? "poisson" : "absolute_error");
+  }
 }
 
 }  // namespace detail

@@ -7,40 +7,53 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/error.hpp"
 #include "stillwood/core/limits.hpp"
 #include "stillwood/learn/dataset.hpp"
 #include "stillwood/options/options.hpp"
+#include "stillwood/split/class_weights.hpp"
 #include "stillwood/split/sample.hpp"
 
 namespace stillwood::detail {
 
 class TrainingTargets {
  public:
-  /// `name` is what errors call the targets.
+  using OutputClasses = std::vector<std::vector<std::string>>;
+
+  /// `name` is what errors call the targets. See Dataset::output_classes for the last.
   TrainingTargets(const Outcomes& data, std::size_t n_rows, std::size_t n_features, Task task,
-                  const ClassWeight& class_weight, const char* name = "y")
-      : n_rows_(n_rows) {
+                  const ClassWeight& class_weight, const char* name = "y",
+                  OutputClasses output_classes = {})
+      : n_rows_(n_rows), output_classes_(std::move(output_classes)) {
     require(n_rows >= 1, "there are no rows to learn from");
     require(n_rows <= limits::rows, "there are ", n_rows, " rows; the limit is ", limits::rows);
+    const std::size_t n_labels = output_classes_.size();
+    require(n_labels == 0 || (n_labels >= 2 && task == Task::classification),
+            "output_classes is for a classification with two labels per row or more");
     const std::size_t given =
         task == Task::classification ? data.labels.size() : data.targets.rows();
-    require(given == n_rows, name, " has ", given,
+    require(given == n_rows * std::max<std::size_t>(n_labels, 1), name, " has ", given,
             task == Task::classification ? " class labels" : " rows of targets", " for ", n_rows,
-            " rows");
+            " rows", n_labels == 0 ? "" : concat(" of ", n_labels));
     require(data.weights.empty() || data.weights.size() == n_rows, "sample_weight has ",
             data.weights.size(), " values for ", n_rows, " rows");
     require(data.groups.empty() || data.groups.size() == n_rows, "groups has ", data.groups.size(),
             " values for ", n_rows, " rows");
-    sample_.shape = {
-        task, n_features,
-        task == Task::classification ? read_classes(data, name) : read_targets(data, name)};
+    if (n_labels > 0) {
+      sample_.shape = {Task::regression, n_features, mark_classes(data, name), n_labels};
+    } else if (task == Task::classification) {
+      classes_ = data.classes;
+      sample_.shape = {task, n_features, read_classes(data.labels, 0, 1, classes_, name)};
+    } else {
+      sample_.shape = {task, n_features, read_targets(data, name)};
+    }
     read_weights(data, n_rows);
     weigh_classes(class_weight, n_rows);
     simplify_weights();
-    if (task == Task::classification) group_by_label(sample_.rows, classes_.size());
+    if (!classes_.empty()) group_by_label(sample_.rows, classes_.size());
   }
 
   TrainingTargets(const TrainingTargets&) = delete;
@@ -76,7 +89,8 @@ class TrainingTargets {
   /// A schema with the task and the classes or outputs filled in.
   Schema schema() const {
     const bool classes = sample_.shape.task == Task::classification;
-    return {sample_.shape.task, {}, {}, classes_, classes ? 1 : sample_.shape.width};
+    return {sample_.shape.task, {}, {}, classes_, classes ? 1 : sample_.shape.width, {},
+            output_classes_};
   }
 
   /// A hash of the targets and weights, and of a few thousand of the table's values.
@@ -101,20 +115,41 @@ class TrainingTargets {
   }
 
  private:
-  std::size_t read_classes(const Outcomes& data, const char* name) {
-    classes_ = data.classes;
-    require(classes_.size() <= limits::classes, name, " has ", classes_.size(),
+  /// Checks every `step`th label from the `first` on, names the classes that have no names, and
+  /// counts them.
+  static std::size_t read_classes(Span<const std::int32_t> labels, std::size_t first,
+                                  std::size_t step, std::vector<std::string>& classes,
+                                  const char* name) {
+    require(classes.size() <= limits::classes, name, " has ", classes.size(),
             " classes; the limit is ", limits::classes);
-    const std::size_t bound = classes_.empty() ? limits::classes : classes_.size();
-    std::size_t n_classes = classes_.size();
-    for (std::size_t i = 0; i < data.labels.size(); ++i) {
-      const auto label = static_cast<std::size_t>(data.labels[i]);
-      require(label < bound, name, " holds the class index ", data.labels[i], " at row ", i,
+    const std::size_t bound = classes.empty() ? limits::classes : classes.size();
+    std::size_t n_classes = classes.size();
+    for (std::size_t i = first, row = 0; i < labels.size(); i += step, ++row) {
+      const auto label = static_cast<std::size_t>(labels[i]);
+      require(label < bound, name, " holds the class index ", labels[i], " at row ", row,
               "; it must be from 0 to ", bound - 1);
       n_classes = std::max(n_classes, label + 1);
     }
-    while (classes_.size() < n_classes) classes_.push_back(concat(classes_.size()));
+    while (classes.size() < n_classes) classes.push_back(concat(classes.size()));
     return n_classes;
+  }
+
+  /// Gives each class of several labels a response, and counts those. See split/label_sums.hpp.
+  std::size_t mark_classes(const Outcomes& data, const char* name) {
+    const std::size_t n_labels = output_classes_.size();
+    std::vector<std::size_t> firsts{0};
+    for (std::size_t s = 0; s < n_labels; ++s)
+      firsts.push_back(firsts[s] +
+                       read_classes(data.labels, s, n_labels, output_classes_[s], name));
+    const std::size_t width = firsts.back();
+    require(width <= limits::classes, "the outputs of ", name, " have ", width,
+            " classes in all; the limit is ", limits::classes);
+    responses_.resize(n_rows_ * width);
+    for (std::size_t i = 0; i < data.labels.size(); ++i)
+      responses_[i / n_labels * width + firsts[i % n_labels] +
+                 static_cast<std::size_t>(data.labels[i])] = 1;
+    sample_.responses = responses_.data();
+    return width;
   }
 
   std::size_t read_targets(const Outcomes& data, const char* name) {
@@ -171,21 +206,21 @@ class TrainingTargets {
 
   void weigh_classes(const ClassWeight& rule, std::size_t n_rows) {
     if (rule.rule == ClassWeight::none || rule.rule == ClassWeight::balanced_subsample) return;
-    const std::vector<double> factors =
-        rule.rule == ClassWeight::given ? rule.weights : balancing_weights(sample_);
-    require(factors.size() == classes_.size(), "class_weight has ", factors.size(), " values for ",
-            classes_.size(), " classes");
+    const bool given = rule.rule == ClassWeight::given;
+    require(!given || rule.weights.size() == sample_.shape.width, "class_weight has ",
+            rule.weights.size(), " values for ", sample_.shape.width, " classes");
+    const ClassFactors factors(sample_, given ? rule.weights : balancing_weights(sample_));
     auto& rows = sample_.rows;
-    rows.erase(std::remove_if(rows.begin(), rows.end(),
-                              [&](const Row& row) { return factors[row.label] == 0; }),
-               rows.end());
+    rows.erase(
+        std::remove_if(rows.begin(), rows.end(), [&](const Row& row) { return factors(row) == 0; }),
+        rows.end());
     require(!rows.empty(), "class_weight is zero for every class that has rows");
-    const double most = *std::max_element(factors.begin(), factors.end());
+    const double most = factors.most();
     const PowerOfTwo scale =
         most > 0x1p64 || most < 0x1p-64 ? PowerOfTwo::normalising(most) : PowerOfTwo();
     std::vector<double> weights(n_rows);
     for (const Row& row : rows) {
-      weights[row.index] = positive(sample_.weight_of(row) * scale(factors[row.label]));
+      weights[row.index] = positive(sample_.weight_of(row) * scale(factors(row)));
     }
     weights_ = std::move(weights);
     bring_into_range();
@@ -213,6 +248,7 @@ class TrainingTargets {
   std::size_t n_rows_;
   Sample sample_;
   std::vector<std::string> classes_;
+  OutputClasses output_classes_;
   std::vector<double> weights_;
   std::vector<double> responses_;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -97,17 +98,21 @@ class UncertaintyLearner {
   void learn_errors(const std::vector<Judged>& cases, Uncertainty& kept, const Crew& crew) const {
     const std::size_t n_features = schema_.features.size();
     std::vector<ScoredRow> rows;
-    std::vector<double> values;
-    values.reserve(cases.size() * (n_features + 1));
+    std::vector<double> predictions;
     for (const Judged& one : cases) {
-      const double prediction = std::clamp(*one.prediction, -limits::target, limits::target);
-      rows.push_back(scored(one, one.target() - prediction));
-      for (std::size_t f = 0; f < n_features; ++f) values.push_back(feature_of(one, f));
-      values.push_back(prediction);
+      predictions.push_back(std::clamp(*one.prediction, -limits::target, limits::target));
+      rows.push_back(scored(one, one.target() - predictions.back()));
     }
-    if (evidence_.out_of_bag && !rows.empty()) blur_predictions(rows, values);
+    if (evidence_.out_of_bag && !rows.empty()) blur(predictions, rows);
     Dataset inputs;
-    inputs.x = Table(values.data(), cases.size(), n_features + 1);
+    std::vector<double> dense;
+    std::optional<SparseMatrix> sparse;
+    if (!cases.empty() && cases[0].trial->x.sparse() != nullptr) {
+      inputs.x = sparse.emplace(sparse_inputs(cases, predictions));
+    } else {
+      dense = dense_inputs(cases, predictions);
+      inputs.x = Table(dense.data(), cases.size(), n_features + 1);
+    }
     for (std::size_t f = 0; f < n_features; ++f) {
       if (schema_.features[f].categorical) inputs.categorical[f] = {};
     }
@@ -122,22 +127,50 @@ class UncertaintyLearner {
   /// Among rows with equal features, the one with the highest target has the lowest out-of-bag
   /// prediction, as it alone is missing from it. Trees would read the error there, which they
   /// cannot for a new row. That trace is the error over the number of such rows, so a little noise
-  /// on the last column of `values` hides it wherever they are enough to fill a few leaves.
-  void blur_predictions(const std::vector<ScoredRow>& errors, std::vector<double>& values) const {
+  /// on the predictions hides it wherever they are enough to fill a few leaves.
+  void blur(std::vector<double>& predictions, const std::vector<ScoredRow>& errors) const {
     std::vector<WeightedValue> sizes;
     sizes.reserve(errors.size());
     for (const ScoredRow& row : errors) sizes.push_back({std::abs(row.score), 1});
     const double deviation = 0.15 * weighted_quantile(sizes, 0.95);
     Random random(derive(key_, Stream::perturbation));
-    const std::size_t n_columns = values.size() / errors.size();
-    for (std::size_t i = n_columns - 1; i < values.size(); i += n_columns)
-      values[i] += deviation * random.normal();
+    for (double& prediction : predictions) prediction += deviation * random.normal();
+  }
+
+  /// Each case's features, and then its prediction.
+  std::vector<double> dense_inputs(const std::vector<Judged>& cases,
+                                   const std::vector<double>& predictions) const {
+    const std::vector<std::uint32_t>& columns = evidence_.columns;
+    std::vector<double> values;
+    values.reserve(cases.size() * (schema_.features.size() + 1));
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const Table& x = cases[i].trial->x;
+      for (std::size_t f = 0; f < schema_.features.size(); ++f)
+        values.push_back(as_read(f, x(cases[i].row.index, columns.empty() ? f : columns[f])));
+      values.push_back(predictions[i]);
+    }
+    return values;
+  }
+
+  SparseMatrix sparse_inputs(const std::vector<Judged>& cases,
+                             const std::vector<double>& predictions) const {
+    SparseLines rows;
+    const auto add = [&](std::size_t f, double value) {
+      rows.indices.push_back(static_cast<std::uint32_t>(f));
+      rows.values.push_back(value);
+    };
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      cases[i].trial->x.for_each_in_row(
+          cases[i].row.index, [&](std::size_t f, double value) { add(f, as_read(f, value)); });
+      add(schema_.features.size(), predictions[i]);
+      rows.starts.push_back(rows.values.size());
+    }
+    return SparseMatrix::from_csr(cases.size(), schema_.features.size() + 1, rows.starts.data(),
+                                  rows.indices.data(), rows.values.data(), rows.values.size());
   }
 
   /// As prediction reads it. A validation set may hold codes that training could not.
-  double feature_of(const Judged& one, std::size_t f) const {
-    const std::vector<std::uint32_t>& columns = evidence_.columns;
-    const double value = one.trial->x(one.row.index, columns.empty() ? f : columns[f]);
+  double as_read(std::size_t f, double value) const {
     const Feature& feature = schema_.features[f];
     const bool missing =
         feature.categorical ? value >= limits::categories : feature.is_ordered() && value < 0;

@@ -39,7 +39,7 @@ inline Provenance read_provenance(ByteReader& in) {
   provenance.learner = in.text();
   provenance.seed = in.fixed(8);
   provenance.fingerprint = in.fixed(8);
-  provenance.impurity = in.choice(Impurity::poisson);
+  provenance.impurity = in.choice(Impurity::absolute_error);
   for (TextMap* map : {&provenance.options, &provenance.tuned, &provenance.notes}) {
     for (std::size_t left = in.length(2); left > 0; --left) {
       std::string key = in.text();

@@ -4,12 +4,14 @@
 // MEMB.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "stillwood/model/model.hpp"
+#include "stillwood/model/renumbering.hpp"
 #include "stillwood/model/sections.hpp"
 #include "stillwood/model/tree_format.hpp"
 
@@ -85,6 +87,20 @@ inline LinearTerms read_linear(ByteReader& in) {
   return terms;
 }
 
+inline void read_summaries(ByteReader& in, Member& member) {
+  for (std::shared_ptr<const Tree>& tree : member.trees) {
+    const std::vector<double> all = in.reals();
+    if (all.empty()) continue;
+    const std::size_t size = tree->shape().width + 1;
+    require_valid(all.size() == size * tree->tests().size(), "the medians do not match the tests");
+    const double* next = all.data();
+    tree = with_rules(*tree, tree->shape(), [&](Rule& rule) {
+      rule.summary.assign(next, next + size);
+      next += size;
+    });
+  }
+}
+
 inline void write_member_sections(ByteWriter& file, const Model& model) {
   const std::vector<Member>& members = model.parts().members;
   const Calibration& calibration = model.output().calibration;
@@ -100,6 +116,12 @@ inline void write_member_sections(ByteWriter& file, const Model& model) {
     write_section(file, "CALI", [&](ByteWriter& out) {
       out.reals(calibration.intercepts);
       out.reals(calibration.floors);
+    });
+  }
+  const auto has_summaries = [](const auto& tree) { return !tree->summaries().empty(); };
+  if (std::any_of(average.trees.begin(), average.trees.end(), has_summaries)) {
+    write_section(file, "medi", [&](ByteWriter& out) {
+      for (const auto& tree : average.trees) out.reals(tree->summaries());
     });
   }
   if (model.is_average()) return;
@@ -134,6 +156,8 @@ inline void read_member_sections(Sections& sections, ModelParts& parts) {
       calibration.floors = in.reals();
     });
   }
+  if (sections.has("medi"))
+    sections.read("medi", [&](ByteReader& in) { read_summaries(in, average); });
   if (!sections.has("MEMB")) return parts.members.push_back(std::move(average));
   require_valid(average.trees.empty(), "it has trees outside its members");
   sections.read("MEMB", [&](ByteReader& in) {

@@ -92,6 +92,10 @@ class Model {
   std::size_t n_features() const { return schema().features.size(); }
   /// The values in one prediction: a probability per class, or the outputs.
   std::size_t width() const { return schema().shape().width; }
+  /// The labels that it gives a row: 0 in regression, and 1 unless it has Schema::output_classes.
+  std::size_t n_labels() const {
+    return task() == Task::classification ? 1 : schema().output_classes.size();
+  }
   std::size_t n_nodes() const { return state_->n_nodes; }
   bool is_oblique() const { return state_->oblique; }
   const std::vector<std::size_t>& categorical_features() const { return state_->categorical; }
@@ -225,6 +229,9 @@ class Model {
                   "a blend of classes must have the log link");
     require_valid(!is_average(parts) || classes || parts.output.calibration.is_neutral(),
                   "a regression forest cannot be calibrated");
+    require_valid(
+        schema.output_classes.empty() || (is_average(parts) && !parts.series && !parts.uncertainty),
+        "only trees and forests have several labels");
     if (!parts.series) return;
     require_valid(
         is_average(parts) || has_ridge(parts) || parts.series->kind == SeriesKind::windows,

@@ -15,9 +15,9 @@
 
 namespace stillwood {
 
-/// How mixed a node's classes are. Regression uses the variance, unless it was grown by `poisson`:
-/// the mean half deviance.
-enum class Impurity : std::uint8_t { gini, entropy, misclassification, poisson };
+/// How mixed a node's classes are. Regression uses the variance, unless it was grown by `poisson`,
+/// the mean half deviance, or by the mean `absolute_error`.
+enum class Impurity : std::uint8_t { gini, entropy, misclassification, poisson, absolute_error };
 
 struct Node {
   NodeRef ref = 0;
@@ -34,18 +34,22 @@ class Nodes {
  public:
   Nodes(const Tree& tree, Impurity impurity) : width_(tree.shape().width) {
     number(tree);
-    const bool regression = tree.shape().task == Task::regression;
+    const bool regression = !tree.shape().has_classes();
+    const auto n_labels = static_cast<double>(std::max<std::size_t>(tree.shape().n_labels, 1));
     const bool counts = impurity == Impurity::poisson;
     if (regression) unit_ = detail::PowerOfTwo::normalising(target_range(tree, counts));
     values_.resize(nodes_.size() * width_);
     for (std::size_t id = nodes_.size(); id-- > 0;) {
       Node& node = nodes_[id];
       is_leaf(node.ref) ? fill_leaf(tree, id) : merge_children(id);
-      if (regression) {
+      if (!regression) {
+        node.impurity = class_impurity(impurity, value(id)) / n_labels;
+      } else if (!is_leaf(node.ref) && !tree.summaries().empty()) {
+        read_summary(tree, id);
+      } else {
         measure_spread(tree, id, counts);
         continue;
       }
-      node.impurity = class_impurity(impurity, value(id));
       if (is_leaf(node.ref)) continue;
       for (const Node* child : {&nodes_[left(id)], &nodes_[right(id)]}) {
         node.gain += child->weight * (node.impurity - child->impurity);
@@ -59,7 +63,7 @@ class Nodes {
   std::size_t left(std::size_t id) const { return static_cast<std::size_t>(nodes_[id].left); }
   std::size_t right(std::size_t id) const { return static_cast<std::size_t>(nodes_[id].right); }
 
-  /// The node's class probabilities or mean outputs.
+  /// The node's class probabilities or outputs.
   Span<const double> value(std::size_t id) const { return {values_.data() + id * width_, width_}; }
 
   /// Regression's impurities and gains are those of the targets times this factor, which keeps
@@ -94,11 +98,15 @@ class Nodes {
     const std::vector<double>& values = tree.values();
     double range = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      range = std::max(range, counts ? std::sqrt(std::abs(values[i]))
-                                     : std::abs(values[i] - values[i % tree.shape().width]));
+      range = std::max(range, counts || !tree.summaries().empty()
+                                  ? std::sqrt(std::abs(values[i]))
+                                  : std::abs(values[i] - values[i % tree.shape().width]));
     }
     for (std::size_t i = 0; i < tree.leaves().size(); ++i)
       range = std::max(range, tree.spread_of(i));
+    const std::size_t size = tree.shape().width + 1;
+    for (std::size_t i = size - 1; i < tree.summaries().size(); i += size)
+      range = std::max(range, tree.summaries()[i]);
     return range > 0 ? std::max(range, 0x1p-1000) : 0;
   }
 
@@ -125,6 +133,16 @@ class Nodes {
       const double mean = a.weight / weight * x + b.weight / weight * y;
       values_[id * width_ + k] = std::clamp(mean, std::min(x, y), std::max(x, y));
     }
+  }
+
+  /// A median lies between those of the two sides, and stays there if a constraint moves them.
+  void read_summary(const Tree& tree, std::size_t id) {
+    const double* const summary = &tree.summaries()[test_index(nodes_[id].ref) * (width_ + 1)];
+    for (std::size_t k = 0; k < width_; ++k) {
+      const auto [low, high] = std::minmax(value(left(id))[k], value(right(id))[k]);
+      values_[id * width_ + k] = std::clamp(summary[k], low, high);
+    }
+    nodes_[id].impurity = detail::square(unit_(summary[width_]));
   }
 
   void measure_spread(const Tree& tree, std::size_t id, bool counts) {

@@ -57,10 +57,15 @@ struct Feature {
 struct Shape {
   Task task = Task::classification;
   std::size_t n_features = 0;
-  std::size_t width = 0;  ///< Values in one prediction: classes, or outputs.
+  std::size_t width = 0;     ///< Values in one prediction: classes, or outputs.
+  std::size_t n_labels = 0;  ///< See Schema::output_classes.
+
+  /// Whether the values are probabilities.
+  bool has_classes() const { return task == Task::classification || n_labels > 0; }
 
   bool operator==(const Shape& other) const {
-    return task == other.task && n_features == other.n_features && width == other.width;
+    return task == other.task && n_features == other.n_features && width == other.width &&
+           n_labels == other.n_labels;
   }
 };
 
@@ -73,9 +78,13 @@ struct Schema {
   /// One per feature, or none: what a data frame called its columns, if not by text, as with the
   /// years 2019 and 2020. They serve only to check the order of another frame's columns.
   std::vector<std::string> column_labels = {};
+  /// For a classifier of several labels per row, the classes of each. Such a model is a regression
+  /// on whether each class is the row's, so its outputs are all their probabilities side by side.
+  std::vector<std::vector<std::string>> output_classes = {};
 
   Shape shape() const {
-    return {task, features.size(), task == Task::classification ? classes.size() : n_outputs};
+    return {task, features.size(), task == Task::classification ? classes.size() : n_outputs,
+            output_classes.size()};
   }
 
   /// The feature's name, or "x3" for the fourth if features have no names.
@@ -102,6 +111,14 @@ inline void validate(const Schema& schema) {
         schema.classes.empty() && schema.n_outputs >= 1 && schema.n_outputs <= limits::outputs,
         "bad number of outputs");
   }
+  std::size_t n_classes = 0;
+  for (const std::vector<std::string>& classes : schema.output_classes) {
+    require_valid(!classes.empty(), "an output has no classes");
+    n_classes += classes.size();
+  }
+  require_valid(schema.output_classes.empty() ||
+                    (schema.output_classes.size() >= 2 && n_classes == schema.n_outputs),
+                "the classes do not match the outputs");
   for (const Feature& feature : schema.features) {
     require_valid(
         std::isfinite(feature.centre) && std::isfinite(feature.scale) && feature.scale >= 0,

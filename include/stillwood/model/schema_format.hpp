@@ -63,6 +63,12 @@ inline void write_schema_sections(ByteWriter& file, const Schema& schema) {
   if (std::any_of(schema.features.begin(), schema.features.end(), has_meaning)) {
     write_section(file, "COLS", [&](ByteWriter& out) { write_meanings(out, schema); });
   }
+  if (!schema.output_classes.empty()) {
+    write_section(file, "OUTS", [&](ByteWriter& out) {
+      out.count(schema.output_classes.size());
+      for (const std::vector<std::string>& classes : schema.output_classes) out.texts(classes);
+    });
+  }
   if (!schema.column_labels.empty()) {
     write_section(file, "labl", [&](ByteWriter& out) { out.texts(schema.column_labels); });
   }
@@ -79,6 +85,12 @@ inline Schema read_schema_sections(Sections& sections) {
   sections.read("SCHM", [&](ByteReader& in) { schema = read_schema(in); });
   if (sections.has("COLS")) {
     sections.read("COLS", [&](ByteReader& in) { read_meanings(in, schema); });
+  }
+  if (sections.has("OUTS")) {
+    sections.read("OUTS", [&](ByteReader& in) {
+      schema.output_classes.resize(in.length(2));
+      for (std::vector<std::string>& classes : schema.output_classes) classes = in.texts();
+    });
   }
   if (sections.has("labl")) {
     sections.read("labl", [&](ByteReader& in) { schema.column_labels = in.texts(); });

@@ -98,8 +98,12 @@ class Tree {
   }
 
   /// In regression, the root mean square deviation of the leaf's training targets from its values;
-  /// under the Poisson criterion, the root of their mean half deviance.
+  /// under another criterion, the root of their mean half deviance or absolute error.
   double spread_of(std::size_t leaf) const { return leaf < spreads_.size() ? spreads_[leaf] : 0; }
+
+  /// For each test in turn, the values and then the spread that it would have as a leaf. Empty
+  /// where those follow from its leaves', as means do.
+  const std::vector<double>& summaries() const { return summaries_; }
 
   /// Every stored probability or output. In regression, leaf i's start at i times the width.
   const std::vector<double>& values() const { return values_; }
@@ -113,6 +117,7 @@ class Tree {
   std::vector<Leaf> leaves_;
   std::vector<double> values_;
   std::vector<double> spreads_;
+  std::vector<double> summaries_;
   std::vector<CategorySet> category_sets_;
   std::vector<ObliqueTerm> terms_;
   std::size_t n_terms_ = 0;

@@ -25,6 +25,7 @@ struct Rule {
   std::optional<bool> missing_left;
   std::vector<std::uint32_t> categories;  ///< Ascending; they go opposite to missing values.
   std::vector<ObliqueTerm> terms;
+  std::vector<double> summary{};  ///< See Tree::summaries.
 };
 
 inline Rule rule_of(const Tree& tree, const Test& test) {
@@ -36,6 +37,12 @@ inline Rule rule_of(const Tree& tree, const Test& test) {
   }
   if (test.kind == TestKind::categorical)
     rule.categories = tree.category_sets()[test.source].codes();
+  if (!tree.summaries().empty()) {
+    const std::size_t size = tree.shape().width + 1;
+    const double* const first =
+        &tree.summaries()[static_cast<std::size_t>(&test - tree.tests().data()) * size];
+    rule.summary.assign(first, first + size);
+  }
   return rule;
 }
 
@@ -75,6 +82,7 @@ class TreeBuilder {
     if (rule.kind != TestKind::numeric) {
       source = rule.kind == TestKind::categorical ? add_categories(rule) : add_terms(rule);
     }
+    if (!rule.summary.empty() || !tree_.summaries_.empty()) add_summary(rule.summary);
     const auto index = static_cast<NodeRef>(tree_.tests_.size());
     link(index);
     Test& test = tree_.tests_.emplace_back();
@@ -100,9 +108,9 @@ class TreeBuilder {
     const bool classes = tree_.shape_.task == Task::classification;
     double sum = 0;
     for (std::size_t k = 0; k < width; ++k) {
-      require_valid(
-          classes ? values[k] >= 0 && values[k] <= 1 : std::abs(values[k]) <= limits::target,
-          "a leaf's value is out of range");
+      require_valid(classes || tree_.shape_.n_labels > 0 ? values[k] >= 0 && values[k] <= 1
+                                                         : std::abs(values[k]) <= limits::target,
+                    "a leaf's value is out of range");
       sum += values[k];
       tree_.values_.push_back(values[k]);
     }
@@ -145,6 +153,7 @@ class TreeBuilder {
     tree_.leaves_.clear();
     tree_.values_.clear();
     tree_.spreads_.clear();
+    tree_.summaries_.clear();
     tree_.category_sets_.clear();
     tree_.terms_.clear();
     tree_.n_terms_ = n_valued_ = 0;
@@ -185,6 +194,17 @@ class TreeBuilder {
     if (open_.empty()) return;
     open_.back().left_weight = weight;
     open_.back().side = 1;
+  }
+
+  void add_summary(const std::vector<double>& summary) {
+    const Shape& shape = tree_.shape_;
+    const auto in_range = [](double value) { return std::abs(value) <= limits::target; };
+    require_valid(shape.task == Task::regression && shape.n_labels == 0 &&
+                      summary.size() == shape.width + 1 &&
+                      tree_.summaries_.size() == tree_.tests_.size() * summary.size() &&
+                      std::all_of(summary.begin(), summary.end(), in_range) && summary.back() >= 0,
+                  "a test's medians are malformed");
+    tree_.summaries_.insert(tree_.summaries_.end(), summary.begin(), summary.end());
   }
 
   std::uint32_t add_categories(const Rule& rule) {

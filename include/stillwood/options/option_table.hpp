@@ -81,7 +81,8 @@ inline Options make_options(std::string_view learner, std::string_view task,
 
 /// The options that a model was fitted with.
 inline Options options_of(const Model& model) {
-  return make_options(model.provenance().learner, detail::option_text(model.task()),
+  const Task task = model.n_labels() > 0 ? Task::classification : Task::regression;
+  return make_options(model.provenance().learner, detail::option_text(task),
                       model.provenance().options);
 }
 

@@ -50,7 +50,8 @@ inline Names names_of<Criterion>() {
           "kolmogorov_smirnov",
           "misclassification",
           "squared_error",
-          "poisson"};
+          "poisson",
+          "absolute_error"};
 }
 template <>
 inline Names names_of<SplitterKind>() {
@@ -72,11 +73,11 @@ inline Names names_of<GuideMode>() {
 
 inline Range criterion_range(const TestOptions& o, const Purpose& purpose) {
   const bool squared = o.criterion == Criterion::squared_error;
-  const bool poisson = o.criterion == Criterion::poisson;
+  const bool other = o.criterion == Criterion::poisson || o.criterion == Criterion::absolute_error;
   if ((learners::tree | learners::forests).regressing().has(purpose))
-    return {squared || poisson, "squared_error or poisson for regression"};
+    return {squared || other, "squared_error, absolute_error or poisson for regression"};
   if (purpose.task == Task::regression) return {squared, "squared_error for regression"};
-  return {!squared && !poisson,
+  return {!squared && !other,
           "one of gini, entropy, normalized_entropy, gain_ratio, kolmogorov_smirnov, "
           "misclassification for classification"};
 }

@@ -1,4 +1,6 @@
-// A block of rows as the traversals read them: checked, row-major, and in doubles.
+// A block of rows as the traversals read them: checked, row-major, and in doubles. Sparse rows are
+// written over zeros and later rubbed out again, so they cost what they hold, however wide they
+// are.
 #pragma once
 
 #include <algorithm>
@@ -28,8 +30,10 @@ class Block {
     n_features_ = x.columns();
     stride_ = model.is_oblique() ? 2 * n_features_ : n_features_;
     categorical_ = model.categorical_features();
-    room(values_, size * stride_);
     has_gaps_ = false;
+    if (x.sparse() != nullptr) return scatter_rows(model, x.sparse()->by_rows(), row_at);
+    room(values_, size * stride_);
+    n_blank_ = 0;
     const bool numbers_only =
         stride_ == n_features_ && categorical_.empty() && model.ordered_features().empty();
     for (std::size_t first = 0; first < size; first += tile) {
@@ -46,7 +50,18 @@ class Block {
     categorical_ = from.categorical_;
     n_features_ = stride_ = from.n_features_ + derived.size();
     has_gaps_ = true;
+    if (from.n_blank_ > 0) {
+      rub_out();
+      for (const std::size_t place : from.written_)
+        write(place / from.stride_, place % from.stride_, from.values_[place]);
+      for (std::size_t i = 0; i < size_; ++i) {
+        for (std::size_t d = 0; d < derived.size(); ++d)
+          write(i, from.n_features_ + d, derived[d].of_row(from.row(i)));
+      }
+      return;
+    }
     room(values_, size_ * stride_);
+    n_blank_ = 0;
     for (std::size_t i = 0; i < size_; ++i) {
       double* out = std::copy_n(from.row(i), from.n_features_, row(i));
       for (const DerivedFeature& feature : derived) *out++ = feature.of_row(from.row(i));
@@ -59,12 +74,46 @@ class Block {
   std::size_t size() const { return size_; }
   std::size_t stride() const { return stride_; }
   bool has_gaps() const { return has_gaps_; }
+  /// Whether it is known that few of the values are not 0.
+  bool is_mostly_zero() const { return n_blank_ > 0 && 32 * written_.size() < size_ * stride_; }
   /// A row's features, followed in an oblique model by their standardised copies.
   const double* row(std::size_t i) const { return values_.data() + i * stride_; }
   double* row(std::size_t i) { return values_.data() + i * stride_; }
 
  private:
   static constexpr std::size_t tile = 16;  // Rows that are copied, and then checked, together.
+
+  /// Makes the whole block 0.
+  void rub_out() {
+    if (size_ * stride_ > n_blank_) {
+      n_blank_ = size_ * stride_;
+      values_.assign(n_blank_, 0.0);
+    } else {
+      for (const std::size_t place : written_) values_[place] = 0;
+    }
+    written_.clear();
+  }
+
+  void write(std::size_t i, std::size_t feature, double value) {
+    values_[written_.emplace_back(i * stride_ + feature)] = value;
+  }
+
+  template <class RowAt>
+  void scatter_rows(const Model& model, const SparseLines& rows, RowAt row_at) {
+    const Schema& schema = model.schema();
+    const bool has_codes = !categorical_.empty() || !model.ordered_features().empty();
+    rub_out();
+    if (model.is_oblique()) n_blank_ = 0;  // A standardised 0 is not 0.
+    for (std::size_t i = 0; i < size_; ++i) {
+      rows.for_each(row_at(i), [&](std::size_t f, double value) {
+        if (has_codes || std::isinf(value)) check_value(schema, row_at(i), f, value);
+        if (has_codes && value < 0 && schema.features[f].is_ordered()) value = not_a_number;
+        has_gaps_ |= std::isnan(value);
+        write(i, f, value);
+      });
+      if (model.is_oblique()) complete(model, row_at(i), row(i));
+    }
+  }
 
   template <class T, class RowAt>
   void copy_tile(const T* data, const Table& x, std::size_t first, std::size_t end, RowAt row_at) {
@@ -120,6 +169,9 @@ class Block {
 
   Span<const std::size_t> categorical_;
   std::vector<double> values_;
+  // So many of the values are 0, but for the places that have been written.
+  std::size_t n_blank_ = 0;
+  std::vector<std::size_t> written_;
   std::size_t size_ = 0;
   std::size_t n_features_ = 0;
   std::size_t stride_ = 0;

@@ -50,6 +50,8 @@ class CrispWalker {
       walk_rows<8>(tree, block, [](const Test& test, const double* row) {
         return test.child[above(test, row[test.source])];
       });
+    } else if (block.is_mostly_zero()) {
+      for (std::size_t i = 0; i < block.size(); ++i) reached[i] = follow_zeros(tree, block.row(i));
     } else {
       walk_rows<12>(tree, block, [](const Test& test, const double* row) {
         return test.child[row[test.source] > test.threshold];
@@ -61,13 +63,14 @@ class CrispWalker {
   /// Adds every tree's prediction for every row to `sums`.
   void add_trees(const ReadyMember& member, const Block& block, double* sums) {
     const std::size_t width = member.width();
-    if (block.size() < few_rows) {
+    if (block.size() < few_rows && !block.is_mostly_zero()) {
       for (std::size_t i = 0; i < block.size(); ++i) add_row(member, block, i, sums + i * width);
       return;
     }
     // Keying a cell costs about what it saves on one step.
     const std::size_t n_features = member.n_features();
     const bool keyed = member.n_trees() > 1 && block.size() >= least_keyed_rows &&
+                       !block.is_mostly_zero() &&
                        n_features <= std::min(8 * member.n_trees(), KeyedRows::most_features);
     if (keyed) keyed_rows_.load(block);
     for (std::size_t t = 0; t < member.n_trees(); ++t) {
@@ -94,6 +97,18 @@ class CrispWalker {
   /// Test::sends_right, without a branch.
   static std::uint32_t above(const Test& test, double value) {
     return !(value <= test.threshold) & !(test.missing_left & std::isnan(value));
+  }
+
+  /// Here a branch is the faster step. A row that is mostly 0 goes left test after test, and in
+  /// preorder each of those is the next in memory, so the processor runs far ahead.
+  static NodeRef follow_zeros(const Tree& tree, const double* row) {
+    const Test* const tests = tree.tests().data();
+    for (const Test* test = tests;;) {
+      while (row[test->source] <= test->threshold && !is_leaf(test->child[0])) ++test;
+      const NodeRef next = test->child[row[test->source] > test->threshold ? 1 : 0];
+      if (is_leaf(next)) return next;
+      test = tests + next;
+    }
   }
 
   /// Returns false, having added nothing, if rewriting the tree would not pay or cannot be done.

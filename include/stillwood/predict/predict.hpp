@@ -46,7 +46,7 @@ void for_each_block(const Model& model, const Table& x, const Execution& executi
   monitor.expect(x.rows());
   if (x.rows() == 1) {
     // No thread is started, and nothing is allocated once the scratch space has grown.
-    thread_local Predictor kept;
+    auto& kept = of_this_thread<Predictor>();
     Monitor quiet;  // A callback could come back here while `kept` is in use.
     kept.block.load(model, x, 0, 1);
     task(kept, 0, quiet);
@@ -97,26 +97,30 @@ inline void predict_scores(const Model& model, const Table& x, Span<double> out,
       });
 }
 
-/// Writes the index of each row's most probable class.
+/// Writes the index of each row's most probable class: `model.n_labels()` of them per row.
 inline void predict_classes(const Model& model, const Table& x, Span<std::int32_t> out,
                             const Execution& execution = {}) {
-  detail::require(model.task() == Task::classification, "a regression model has no classes");
-  detail::check_room(out.size(), x.rows(), 1);
+  detail::require(model.n_labels() > 0, "a regression model has no classes");
+  detail::check_room(out.size(), x.rows(), model.n_labels());
+  const auto& several = model.schema().output_classes;
   const std::size_t width = model.width();
   detail::for_each_block(
       model, x, execution, [&](auto& predictor, std::size_t first, auto& monitor) {
         double* const probabilities =
             detail::room(predictor.values, predictor.block.size() * width);
         predictor.predict_block(model, probabilities, monitor);
-        for (std::size_t i = 0; i < predictor.block.size(); ++i) {
-          out[first + i] =
-              static_cast<std::int32_t>(detail::argmax({probabilities + i * width, width}));
+        const double* next = probabilities;
+        for (std::size_t i = 0; i < predictor.block.size() * model.n_labels(); ++i) {
+          const std::size_t size = several.empty() ? width : several[i % several.size()].size();
+          out[first * model.n_labels() + i] =
+              static_cast<std::int32_t>(detail::argmax({next, size}));
+          next += size;
         }
       });
 }
 
 inline std::vector<std::int32_t> predict_classes(const Model& model, const Table& x) {
-  std::vector<std::int32_t> out(x.rows());
+  std::vector<std::int32_t> out(x.rows() * model.n_labels());
   predict_classes(model, x, out);
   return out;
 }

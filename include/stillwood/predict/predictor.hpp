@@ -25,8 +25,10 @@ inline std::size_t block_rows(const Model& model) {
   // Large trees are worth more rows than the cache holds, unless the rows are the larger part.
   const std::size_t nodes = model.is_soft() ? 0 : model.n_nodes() / model.n_trees();
   const std::size_t worth = nodes > row_size ? std::min((1 << 20) / row_size, nodes) : 0;
+  const std::size_t least = std::clamp<std::size_t>((1 << 21) / row_size, 1, 32);
   const std::size_t cached = std::max(
-      std::clamp<std::size_t>((model.is_soft() ? 1 << 18 : 1 << 17) / row_size, 32, 8192), worth);
+      std::clamp<std::size_t>((model.is_soft() ? 1 << 18 : 1 << 17) / row_size, least, 8192),
+      worth);
   // A block's walks down all trees are one step between looks at the monitor.
   return std::clamp<std::size_t>((std::size_t{1} << 21) / model.n_trees(), 1, cached);
 }

@@ -62,6 +62,8 @@ struct NodeView {
   std::size_t min_side_rows = 1;
   double min_side_weight = 0;
 
+  const NodeView* unclipped = nullptr;  ///< If the responses are clipped: the node as it is.
+
   /// Whether the terms hold all that a score needs.
   bool one_sum_suffices() const {
     return layout == Layout::response || layout == Layout::two_classes;

@@ -11,13 +11,16 @@
 
 namespace stillwood::detail {
 
+/// `Cuts` is BestThresholds, or SparseThresholds.
+template <class Cuts>
 class BestSplitter final : public Splitter {
  public:
-  BestSplitter(const Columns& columns, const Ranks& ranks, const SplitOptions& options,
-               Monitor& monitor)
+  template <class... More>
+  BestSplitter(const Columns& columns, const SplitOptions& options, Monitor& monitor,
+               const More&... more)
       : options_(options),
         monitor_(monitor),
-        search_(columns, options, monitor, ranks),
+        search_(columns, options, monitor, more...),
         chooser_(options.criterion) {}
 
   bool split(const OpenNode& node, Split& split) override {
@@ -59,7 +62,7 @@ class BestSplitter final : public Splitter {
 
   SplitOptions options_;
   Monitor& monitor_;
-  ColumnSearch<BestThresholds> search_;
+  ColumnSearch<Cuts> search_;
   Chooser chooser_;
   NodeBootstrap bootstrap_;
 };

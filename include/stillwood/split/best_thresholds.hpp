@@ -20,6 +20,7 @@ namespace stillwood::detail {
 class BestThresholds final : public Generator {
  public:
   static constexpr SubsetChoice subset_choice = SubsetChoice::best;
+  static constexpr bool is_sparse = false;
 
   BestThresholds(const Columns& columns, const SplitOptions& options, Monitor& monitor,
                  const Ranks& ranks)

@@ -2,7 +2,8 @@
 //
 // A column lies in a field of one byte, or of two if it is wide. Columns of few bins share a field,
 // as the digits of one number: eight columns of zeros and ones then cost a histogram one addition a
-// row. Fields fill words of eight bytes, and each word has an array over the rows.
+// row. Fields fill words of eight bytes, and each word has an array over the rows. A column that
+// lists only its rows that are not 0 has no field: each row lists the cells that it has in those.
 #pragma once
 
 #include <algorithm>
@@ -50,7 +51,7 @@ class BinnedTable {
     std::unique_ptr<std::uint64_t[]> rows;
   };
 
-  /// Leaves out columns of one bin. The table does not read the columns' bins by row again.
+  /// Leaves out columns of one bin. The table does not read dense columns' bins by row again.
   BinnedTable(const BinnedColumns& columns, std::size_t n_rows, const Crew& crew) {
     for (const auto& binned : columns) {
       if (binned->n_bins() < 2) continue;
@@ -74,6 +75,7 @@ class BinnedTable {
     crew.for_each((n_rows + strip - 1) / strip, [&](std::size_t s, std::size_t) {
       for (Word& word : words_) pack(word, s * strip, std::min(strip, n_rows - s * strip));
     });
+    list_cells(n_rows);
   }
 
   const std::vector<Column>& columns() const { return columns_; }
@@ -82,14 +84,36 @@ class BinnedTable {
   std::size_t n_bins() const { return n_bins_; }
   std::size_t n_cells() const { return n_cells_; }
 
+  /// The columns that have no field.
+  struct Listed {
+    struct Column {
+      std::uint32_t first_bin;
+      std::uint16_t n_bins;
+      std::uint16_t zero_bin;
+    };
+
+    std::vector<Column> columns;
+    /// The cell that takes every row. After it comes one for each bin of each column.
+    std::size_t first_cell = 0;
+    std::vector<std::size_t> starts;  ///< By row, among the cells.
+    std::vector<std::uint32_t> cells;
+  };
+
+  const Listed& listed() const { return listed_; }
+
+  /// The work of adding an average row to a histogram, in words.
+  std::size_t row_work() const { return row_work_; }
+
  private:
   static constexpr std::size_t strip = 4096;
 
   /// A shared field's cells must be summed by digit in each node, so few rows share less.
   void share_fields(std::size_t n_rows) {
     const std::size_t most_cells = std::clamp<std::size_t>(n_rows / 64, 16, 256);
-    std::vector<std::size_t> order(columns_.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::vector<std::size_t> order;
+    for (std::size_t c = 0; c < columns_.size(); ++c) {
+      if (!columns_[c].binned->zero_bin) order.push_back(c);
+    }
     std::stable_sort(order.begin(), order.end(),
                      [&](auto a, auto b) { return columns_[a].n_bins < columns_[b].n_bins; });
     for (const std::size_t c : order) {
@@ -101,6 +125,35 @@ class BinnedTable {
       column.place = field.n_cells;
       field.columns.push_back(c);
       field.n_cells *= column.n_bins;
+    }
+  }
+
+  void list_cells(std::size_t n_rows) {
+    listed_.first_cell = n_cells_++;
+    row_work_ = words_.size();
+    std::vector<const BinnedColumn*> sources;
+    for (const Column& column : columns_) {
+      if (!column.binned->zero_bin) continue;
+      sources.push_back(column.binned.get());
+      listed_.columns.push_back({static_cast<std::uint32_t>(column.first_bin),
+                                 static_cast<std::uint16_t>(column.n_bins),
+                                 *column.binned->zero_bin});
+      n_cells_ += column.n_bins;
+    }
+    if (sources.empty()) return;
+    std::vector<std::size_t>& starts = listed_.starts;
+    starts.resize(n_rows + 1);
+    for (const BinnedColumn* source : sources) {
+      for (const std::uint32_t row : source->rows) ++starts[row];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    listed_.cells.resize(starts.back());
+    row_work_ += 1 + starts.back() / n_rows / 8;
+    for (std::size_t c = sources.size(), first = n_cells_; c-- > 0;) {
+      first -= listed_.columns[c].n_bins;
+      for (std::size_t i = 0; i < sources[c]->rows.size(); ++i)
+        listed_.cells[--starts[sources[c]->rows[i]]] =
+            static_cast<std::uint32_t>(first + sources[c]->bins[i]);
     }
   }
 
@@ -129,6 +182,8 @@ class BinnedTable {
   std::vector<Column> columns_;
   std::vector<Field> fields_;
   std::vector<Word> words_;
+  Listed listed_;
+  std::size_t row_work_ = 0;
   std::size_t n_bins_ = 0;
   std::size_t n_cells_ = 0;
 };

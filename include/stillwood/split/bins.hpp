@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -26,8 +27,11 @@ struct BinnedColumn {
   bool has_rest = false;
   std::vector<double> edges;         ///< A number's bin, after the rest, counts the edges below it.
   std::vector<std::uint32_t> codes;  ///< The category of each bin after the rest.
-  std::vector<std::uint8_t> bins;    ///< By row.
+  std::vector<std::uint8_t> bins;    ///< By row, or for each of `rows`.
   std::vector<std::uint8_t> high_bins;  ///< The upper bytes, if there are over 256 bins.
+  /// Set if only the `rows` that are not 0 are listed: the bin of all the others.
+  std::optional<std::uint8_t> zero_bin;
+  std::vector<std::uint32_t> rows;
 
   std::size_t first_own() const { return has_rest ? 1 : 0; }
   std::size_t n_bins() const {
@@ -61,9 +65,11 @@ inline std::vector<std::size_t> even_cuts(const std::vector<std::uint32_t>& coun
   return cuts;
 }
 
-/// The first `n_training` values place the edges, and all get a bin.
+/// The first `n_training` values place the edges, and all get a bin. The very first stands for
+/// `n_more` further training rows.
 inline BinnedColumn bin_numbers(std::size_t feature, Span<const double> values,
-                                std::size_t n_training, std::size_t max_bins, KeySorter& sorter) {
+                                std::size_t n_training, std::size_t max_bins, KeySorter& sorter,
+                                std::size_t n_more = 0) {
   BinnedColumn column;
   column.feature = static_cast<std::uint32_t>(feature);
   column.has_rest =
@@ -80,6 +86,10 @@ inline BinnedColumn bin_numbers(std::size_t feature, Span<const double> values,
   for (std::size_t i = 0; i < n_present; ++i)
     counts[KeySorter::key(items[i])] = static_cast<std::uint32_t>(i + 1);
   std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
+  for (std::size_t i = 0; n_more > 0 && i < n_present; ++i) {
+    if (KeySorter::position(items[i]) == 0)
+      counts[KeySorter::key(items[i])] += static_cast<std::uint32_t>(n_more);
+  }
 
   std::vector<std::size_t> cuts = even_cuts(counts, max_bins);
   cuts.push_back(counts.size());

@@ -73,7 +73,8 @@ class CategorySubsets final : public Generator {
       guarded_ ? take_prefix(subset.tally.sort_by_mean(node, prior_weight_),
                              1 + Random(draw.bits).below(size - 1))
                : cut_scrambled(draw);
-    } else if (!guarded_ && !prefixes_suffice(node) && size <= few_groups) {
+    } else if (!guarded_ && (!prefixes_suffice(node) || scorer.needs_rows()) &&
+               size <= few_groups) {
       try_all(node, scorer);
     } else {
       try_prefixes(node, scorer);
@@ -83,7 +84,8 @@ class CategorySubsets final : public Generator {
       if (subset.goes_left[g] != 0) subset.tally.add_to(left_, g);
     }
     subset.left_weight = left_.weight;
-    const double score = scorer(left_);
+    const double score = scorer(
+        left_, 0, [&](std::size_t i) { return subset.goes_left[subset.tally.group_at(i)] != 0; });
     return score > 0 ? score * trusted_share_ : score;
   }
 
@@ -132,14 +134,29 @@ class CategorySubsets final : public Generator {
     const std::uint64_t* const order = tally.sort_by_mean(node, prior_weight_);
     double best = no_score;
     std::size_t best_size = 0;
+    const double* const by_rows = scorer.needs_rows() ? score_rows(node, order, scorer) : nullptr;
     left_.clear(node);
     for (std::size_t size = 1; size < tally.size(); ++size) {
       tally.add_to(left_, KeySorter::position(order[size - 1]));
-      const double score = scorer(left_);
+      double score = scorer(left_);
+      if (by_rows != nullptr && score != no_score) score = std::max(score, by_rows[left_.rows - 1]);
       best_size = score > best ? size : best_size;
       best = std::max(best, score);
     }
     take_prefix(order, best_size);
+  }
+
+  /// Scorer::along, with the rows in the order of their groups.
+  const double* score_rows(const OpenNode& node, const std::uint64_t* order, Scorer& scorer) {
+    const CategoryTally& tally = tried().tally;
+    std::vector<std::uint32_t> places(tally.size());
+    for (std::uint32_t i = 0; i < places.size(); ++i) places[KeySorter::position(order[i])] = i;
+    const std::uint64_t* const rows =
+        sorter_.sort(node.size, bit_width(places.size()),
+                     [&](std::size_t i) { return places[tally.group_at(i)]; });
+    return scorer.along(
+        [&](std::size_t i) { return KeySorter::position(rows[i]); },
+        [&](std::size_t i) { return KeySorter::key(rows[i]) != KeySorter::key(rows[i + 1]); });
   }
 
   void try_all(const OpenNode& node, Scorer& scorer) {
@@ -151,7 +168,8 @@ class CategorySubsets final : public Generator {
       for (std::size_t g = 0; g < tally.size(); ++g) {
         if (((set >> g) & 1) != 0) tally.add_to(left_, g);
       }
-      const double score = scorer(left_);
+      const double score =
+          scorer(left_, 0, [&](std::size_t i) { return ((set >> tally.group_at(i)) & 1) != 0; });
       best_set = score > best ? set : best_set;
       best = std::max(best, score);
     }
@@ -186,6 +204,7 @@ class CategorySubsets final : public Generator {
   double trusted_share_ = 1;
   double prior_weight_ = 0;
   Side left_;
+  KeySorter sorter_;
 };
 
 }  // namespace stillwood::detail

@@ -96,6 +96,7 @@ class CategoryTally {
   std::uint32_t group_of(std::uint32_t code) const { return group_of_[code]; }
   /// The code of the row at a position.
   std::uint32_t code_at(std::size_t position) const { return codes_[position]; }
+  std::uint32_t group_at(std::size_t position) const { return group_of(code_at(position)); }
 
   void add_to(Side& side, std::size_t group) const {
     const double* const cells = cells_of(group);

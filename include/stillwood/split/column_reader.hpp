@@ -26,6 +26,8 @@ struct ColumnReader {
       return ranks->visit(
           [&](const auto* all) { return read(all + ranks->place(feature), ranks->row_stride()); });
     const Table& table = columns.table;
+    if (table.sparse() != nullptr)
+      return visitor([&table, feature](const Row& row) { return table(row.index, feature); });
     return table.visit(
         [&](const auto* all) { return read(all + table.offset(0, feature), table.row_stride()); });
   }

@@ -12,12 +12,14 @@
 #include "stillwood/split/category_subsets.hpp"
 #include "stillwood/split/chooser.hpp"
 #include "stillwood/split/columns.hpp"
+#include "stillwood/split/feature_order.hpp"
 #include "stillwood/split/group_lanes.hpp"
 
 namespace stillwood::detail {
 
 /// `Cuts` is the generator for numeric columns, and any others that it `takes(profile)`. It has
-/// `reader()`, `start(node, n_candidates)`, and `offer(node, draws, chooser)`.
+/// `reader()`, `start(node, n_candidates)`, and `offer(node, draws, chooser)`. If it `is_sparse`,
+/// it also has a SparseNode, as `node()`.
 template <class Cuts>
 class ColumnSearch {
  public:
@@ -28,7 +30,8 @@ class ColumnSearch {
       : columns_(columns),
         max_features_(options.max_features),
         monitor_(monitor),
-        features_(columns.table.columns()),
+        wide_(columns.table.columns() > many_features),
+        features_(wide_ ? 0 : columns.table.columns()),
         cuts_(columns, options, monitor, more...),
         groups_(columns, options, Cuts::subset_choice),
         subsets_(cuts_.reader(), options, Cuts::subset_choice) {
@@ -39,6 +42,7 @@ class ColumnSearch {
                           : cuts_.takes(profile) ? to_cuts
                                                  : to_subsets;
       routes_.push_back(route);
+      any_guarded_ |= profile.guarded();
       needs_terms_ |= route == to_cuts ? cuts_.needs_terms(profile) : route != nowhere;
     }
   }
@@ -54,6 +58,7 @@ class ColumnSearch {
     // constraint forbade it.
     std::size_t n_wanted = node.size == 2 && node.mean_limits == nullptr ? 0 : max_features_;
     const std::size_t slice = node.size < large_node ? most_queued : n_lanes;
+    if (wide_) return offer_wide(node, {routes_.size(), random}, n_wanted, slice, chooser);
     while (n_wanted > 0 && !features_.exhausted()) {
       for (std::size_t room = slice; room > 0 && n_wanted > 0 && !features_.exhausted();) {
         const std::size_t size = std::min({room, n_wanted, features_.n_left()});
@@ -64,12 +69,8 @@ class ColumnSearch {
       offer_lanes(node, chooser);
       monitor_.poll_after(n_wanted > 0 ? node.size * slice : node.size / 16);
     }
-    while (!chooser.varied() && !features_.exhausted()) {
-      const Draw draw = next(random);
-      if (draw.turn % 64 == 63) monitor_.poll_after(node.size * 64);
-      if (route(node, draw) != nowhere && cuts_.reader().differs(node, draw.feature))
-        offer_one(node, draw, chooser);
-    }
+    while (!chooser.varied() && !features_.exhausted())
+      offer_if_varied(node, next(random), chooser);
   }
 
   /// Splits the node on one feature, if that can be done.
@@ -123,10 +124,68 @@ class ColumnSearch {
     random = own;
   }
 
-  void offer_one(const OpenNode& node, const Draw& draw, Chooser& chooser) {
+  /// As offer_drawn, among very many features.
+  void offer_wide(const OpenNode& node, const FeatureOrder& order, std::size_t n_wanted,
+                  std::size_t slice, Chooser& chooser) {
+    if constexpr (Cuts::is_sparse) {
+      // A guarded feature gives up its place even where it is all 0, so it must be drawn.
+      if (!any_guarded_ && cuts_.node().expected_entries(node) < 4 * n_wanted)
+        return offer_held(node, order, 0, n_wanted, chooser);
+    }
+    std::size_t turn = 0;
+    for (; n_wanted > 0 && turn < routes_.size(); ++turn) {
+      queue(node, order.at_turn(turn));
+      n_wanted = n_wanted - 1 + offer_subsets(node, chooser);
+      if ((turn & (slice - 1)) != slice - 1) continue;
+      offer_lanes(node, chooser);
+      monitor_.poll_after(node.size * slice);
+    }
+    offer_lanes(node, chooser);
+    if constexpr (Cuts::is_sparse) {
+      if (!chooser.varied()) offer_held(node, order, turn, turn, chooser);
+    } else {
+      for (; !chooser.varied() && turn < routes_.size(); ++turn)
+        offer_if_varied(node, order.at_turn(turn), chooser);
+    }
+  }
+
+  /// Offers the turns from `first` up to `end`, and then more until one varies. Only the features
+  /// that are not 0 throughout the node are looked at.
+  void offer_held(const OpenNode& node, const FeatureOrder& order, std::size_t first,
+                  std::size_t end, Chooser& chooser) {
+    later_.clear();
+    for (const std::uint32_t feature : cuts_.node().features(node)) {
+      const Draw draw = order.of_feature(feature);
+      if (draw.turn >= end) {
+        later_.push_back(draw);
+      } else if (draw.turn >= first) {
+        offer_if_varied(node, draw, chooser);
+      }
+    }
+    if (chooser.varied()) return;
+    const auto is_later = [](const Draw& a, const Draw& b) { return a.turn > b.turn; };
+    std::make_heap(later_.begin(), later_.end(), is_later);
+    for (; !chooser.varied() && !later_.empty(); later_.pop_back()) {
+      std::pop_heap(later_.begin(), later_.end(), is_later);
+      offer_if_varied(node, later_.back(), chooser);
+    }
+  }
+
+  void queue(const OpenNode& node, const Draw& draw) {
     const std::size_t to = route(node, draw);
-    if (to == nowhere) return;
-    queues_[to].draws[queues_[to].size++] = draw;
+    if (to != nowhere) queues_[to].draws[queues_[to].size++] = draw;
+  }
+
+  /// A sparse search sees as quickly for itself that a feature does not vary.
+  void offer_if_varied(const OpenNode& node, const Draw& draw, Chooser& chooser) {
+    if (draw.turn % 64 == 63) monitor_.poll_after(node.size * 64);
+    if (route(node, draw) != nowhere &&
+        (Cuts::is_sparse || cuts_.reader().differs(node, draw.feature)))
+      offer_one(node, draw, chooser);
+  }
+
+  void offer_one(const OpenNode& node, const Draw& draw, Chooser& chooser) {
+    queue(node, draw);
     offer_subsets(node, chooser);
     offer_lanes(node, chooser);
   }
@@ -150,12 +209,15 @@ class ColumnSearch {
   const Columns& columns_;
   std::size_t max_features_;
   Monitor& monitor_;
-  FeatureDraws features_;
+  bool wide_;
+  FeatureDraws features_;  // Unless it is wide.
+  std::vector<Draw> later_;
   Cuts cuts_;
   GroupLanes groups_;
   CategorySubsets subsets_;
   std::vector<Route> routes_;  // By feature.
   bool needs_terms_ = false;
+  bool any_guarded_ = false;
   Queue queues_[n_routes];
 };
 

@@ -14,6 +14,10 @@
 
 namespace stillwood::detail {
 
+/// A table of more features than this is mostly zeros, as a rule, and is learned in ways whose cost
+/// can follow its other values. They are the same whether it is given as sparse or as dense.
+inline constexpr std::size_t many_features = 2048;
+
 /// Facts about a column, over the rows that have weight.
 struct ColumnProfile {
   bool constant = false;

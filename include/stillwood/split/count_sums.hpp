@@ -17,14 +17,17 @@ namespace stillwood::detail {
 /// The fall in the mean half deviance, summed over the outputs.
 class PoissonScore final : public Score {
  public:
-  explicit PoissonScore(const Target& target) : target_(target) {}
+  /// If the responses mark `classes`, the fall is that of their entropy, in bits, and a side may
+  /// lack a class.
+  explicit PoissonScore(const Target& target, bool classes = false)
+      : target_(target), classes_(classes) {}
 
   double of(const NodeView& node, const double* left, double left_weight) override {
     const double right_weight = node.weight - left_weight;
     double gain = 0;
     for (std::size_t s = 0; s < node.n_sums; ++s) {
       const double right = node.totals[s] - left[s];
-      if (node.totals[s] > 0 && !(left[s] > 0 && right > 0)) return no_score;
+      if (!classes_ && node.totals[s] > 0 && !(left[s] > 0 && right > 0)) return no_score;
       const double mean = node.totals[s] / node.weight;
       gain += left_weight * half_deviance(left[s] / left_weight, mean) +
               right_weight * half_deviance(right / right_weight, mean);
@@ -34,7 +37,7 @@ class PoissonScore final : public Score {
 
   /// A deviance grows with the targets' scale, where a score is expected to grow with its square.
   double unit(const NodeView& node) const override {
-    return std::ldexp(node.weight, -target_.exponent());
+    return std::ldexp(node.weight, -target_.exponent()) * (classes_ ? ln2 : 1);
   }
 
   double deviation(const NodeView& node, const Parting& test) override {
@@ -44,6 +47,7 @@ class PoissonScore final : public Score {
 
  private:
   const Target& target_;
+  bool classes_;
 };
 
 class CountSums final : public ResponseSums {

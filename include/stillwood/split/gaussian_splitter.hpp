@@ -23,7 +23,7 @@ class GaussianSplitter final : public Splitter {
         cuts_(columns.table),
         subsets_({columns}, options, SubsetChoice::random),
         chooser_(options.criterion),
-        uniform_(columns, options, monitor) {}
+        uniform_(make_random_splitter(columns, options, monitor)) {}
 
   bool split(const OpenNode& node, Split& split) override {
     Random random(node.key);
@@ -39,7 +39,7 @@ class GaussianSplitter final : public Splitter {
       if (!varied) return false;
     }
     // Rounding or the size limits can defeat every draw. A uniform cut splits whatever varies.
-    return chooser_.finish(node, split) || uniform_.split(node, split);
+    return chooser_.finish(node, split) || uniform_->split(node, split);
   }
 
   bool split_on(const OpenNode& node, std::size_t feature, Split& split) override {
@@ -48,7 +48,7 @@ class GaussianSplitter final : public Splitter {
     for (int round = 0; round < rounds && !chooser_.has_leader(); ++round) {
       if (offer(node, feature, random) == Outcome::constant) return false;
     }
-    return chooser_.finish(node, split) || uniform_.split_on(node, feature, split);
+    return chooser_.finish(node, split) || uniform_->split_on(node, feature, split);
   }
 
   double value(std::size_t row, std::size_t feature) override {
@@ -110,7 +110,7 @@ class GaussianSplitter final : public Splitter {
   CategorySubsets subsets_;
   Chooser chooser_;
   std::unique_ptr<Score> filter_;
-  RandomSplitter uniform_;
+  std::unique_ptr<Splitter> uniform_;
 };
 
 }  // namespace stillwood::detail

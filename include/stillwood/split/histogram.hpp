@@ -71,6 +71,7 @@ class CellTally {
       const std::uint32_t* const some = rows.data() + first;
       const std::size_t size = std::min(chunk, rows.size() - first);
       for (std::size_t i = 0; i < size; ++i) near_pairs[i] = pairs[some[i]];
+      if (!table.listed().columns.empty()) add_listed(table.listed(), {some, size});
       for (const BinnedTable::Word& word : table.words()) {
         const std::uint64_t* const words = word.rows.get();
         for (std::size_t i = 0; i < size; ++i) near_words[i] = words[some[i]];
@@ -90,14 +91,16 @@ class CellTally {
 
   /// Moves another's sums into this one.
   void take(const BinnedTable& table, CellTally& other) {
-    for (const BinnedTable::Field& field : table.fields()) {
-      GradientPair* const to = &cells_[field.first_cell];
-      GradientPair* const from = &other.cells_[field.first_cell];
-      for (std::size_t c = 0, n = field.n_cells; c < n; ++c) {
+    const auto move = [&](std::size_t first, std::size_t size) {
+      GradientPair* const to = &cells_[first];
+      GradientPair* const from = &other.cells_[first];
+      for (std::size_t c = 0; c < size; ++c) {
         to[c] += from[c];
         from[c] = GradientPair{};
       }
-    }
+    };
+    for (const BinnedTable::Field& field : table.fields()) move(field.first_cell, field.n_cells);
+    move(table.listed().first_cell, table.n_cells() - table.listed().first_cell);
   }
 
   /// Moves the sums into a histogram. A field's highest digit is summed over blocks of cells, which
@@ -133,11 +136,46 @@ class CellTally {
         }
       }
     }
+    empty_listed(table.listed(), histogram);
     histogram.close();
   }
 
  private:
   static constexpr std::size_t chunk = 1024;
+
+  /// The rows' pairs have been gathered.
+  void add_listed(const BinnedTable::Listed& listed, Span<const std::uint32_t> rows) {
+    GradientPair* const cells = cells_.data();
+    const std::uint32_t* const all = listed.cells.data();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const GradientPair pair = pairs_[i];
+      cells[listed.first_cell] += pair;
+      for (std::size_t at = listed.starts[rows[i]], end = listed.starts[rows[i] + 1]; at < end;
+           ++at)
+        cells[all[at]] += pair;
+    }
+  }
+
+  /// The zeros of a column are what its other values leave of the total.
+  void empty_listed(const BinnedTable::Listed& listed, Histogram& histogram) {
+    GradientPair* cells = &cells_[listed.first_cell];
+    const GradientPair total = *cells;
+    *cells++ = GradientPair{};
+    for (const auto [first_bin, n_bins, zero_bin] : listed.columns) {
+      std::int64_t* const gradients = histogram.gradients() + first_bin;
+      std::int64_t* const masses = histogram.masses() + first_bin;
+      const auto put = [&](std::size_t bin, GradientPair sum) {
+        gradients[bin] = sum[0];
+        masses[bin] = sum[1];
+      };
+      GradientPair below{};
+      for (std::size_t bin = 0; bin < zero_bin; ++bin) put(bin, below += cells[bin]);
+      GradientPair up_to = total;
+      for (std::size_t bin = n_bins; bin-- > zero_bin; up_to -= cells[bin]) put(bin, up_to);
+      cells += n_bins;
+    }
+    std::fill(&cells_[listed.first_cell], cells, GradientPair{});
+  }
 
   std::vector<GradientPair> cells_;
   std::vector<std::uint64_t> words_;

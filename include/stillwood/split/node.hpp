@@ -1,14 +1,18 @@
 // The node that is being split: its rows, what each adds to a side, and the score of a side.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "stillwood/split/class_counts.hpp"
 #include "stillwood/split/count_sums.hpp"
+#include "stillwood/split/label_sums.hpp"
 #include "stillwood/split/mean_limits.hpp"
+#include "stillwood/split/medians.hpp"
 #include "stillwood/split/response_sums.hpp"
 
 namespace stillwood::detail {
@@ -16,6 +20,8 @@ namespace stillwood::detail {
 inline std::unique_ptr<Target> make_target(const Shape& shape,
                                            Criterion criterion = Criterion::gini) {
   if (shape.task == Task::classification) return std::make_unique<ClassCounts>(shape.width);
+  if (shape.n_labels > 0) return std::make_unique<LabelSums>(shape.width, shape.n_labels);
+  if (criterion == Criterion::absolute_error) return std::make_unique<Medians>(shape.width);
   if (criterion == Criterion::poisson) return std::make_unique<CountSums>(shape.width);
   return std::make_unique<ResponseSums>(shape.width);
 }
@@ -94,6 +100,9 @@ class Scorer {
   /// Whether the kernels' scores are this one's.
   bool quadratic() const { return quadratic_; }
 
+  /// Whether a score needs the rows of a side, and not only its sums.
+  bool needs_rows() const { return detail::needs_rows(criterion_); }
+
   /// Must come before scoring in a node.
   void bind(const OpenNode& node) {
     node_ = &node;
@@ -115,6 +124,31 @@ class Scorer {
     return (*this)(left.sums.data(), left.weight, direction);
   }
 
+  /// The same for any score. It may ask whether `goes_left(position)`.
+  template <class GoesLeft>
+  double operator()(const Side& left, int direction, GoesLeft goes_left) {
+    const double score = (*this)(left, direction);
+    if (score == no_score || !needs_rows()) return score;
+    std::uint8_t* const marks = room(marks_, node_->size);
+    for (std::size_t i = 0; i < node_->size; ++i) marks[i] = goes_left(i);
+    return std::max(score, static_cast<RowScore&>(*score_).of_rows(*node_, marks));
+  }
+
+  /// See RowScore::along. Null unless needs_rows(), and valid until the next call.
+  template <class PositionAt, class Wanted>
+  const double* along(PositionAt position_at, Wanted wanted) {
+    if (!needs_rows()) return nullptr;
+    const std::size_t size = node_->size;
+    std::uint32_t* const positions = room(positions_, size);
+    std::uint8_t* const marks = room(marks_, size);
+    for (std::size_t i = 0; i < size; ++i) {
+      positions[i] = position_at(i);
+      marks[i] = i + 1 < size && wanted(i);
+    }
+    static_cast<RowScore&>(*score_).along(*node_, positions, marks, room(scores_, size));
+    return scores_.data();
+  }
+
   double unit() const { return score_->unit(*node_); }
   double deviation(const Parting& test) { return score_->deviation(*node_, test); }
 
@@ -123,6 +157,9 @@ class Scorer {
   bool quadratic_;
   const OpenNode* node_ = nullptr;
   std::unique_ptr<Score> score_;
+  std::vector<std::uint8_t> marks_;
+  std::vector<std::uint32_t> positions_;
+  std::vector<double> scores_;
 };
 
 }  // namespace stillwood::detail

@@ -59,6 +59,11 @@ class Partition {
 
   /// The same, for a rule on a column of a table.
   void by_column(const NodeView& node, Split& split, const Table& table) {
+    if (table.sparse() != nullptr) {
+      return by_rule(node, split, [&, feature = split.rule.feature](const Row& row, std::size_t) {
+        return table(row.index, feature);
+      });
+    }
     table.visit([&](const auto* data) {
       const auto* const column = data + table.offset(0, split.rule.feature);
       by_rule(node, split, [column, stride = table.row_stride()](const Row& row, std::size_t) {

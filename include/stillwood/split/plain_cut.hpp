@@ -40,7 +40,9 @@ class PlainCut final : public Generator {
     varies_ = low < high || gaps.rows > 0;
     double top = no_score;
     const auto consider = [&](const Side& side, double at, std::optional<bool> missing_left) {
-      const double score = scorer(side, at == largest ? 0 : node.direction(feature));
+      const double score = scorer(side, at == largest ? 0 : node.direction(feature), [&](auto i) {
+        return std::isnan(values[i]) ? missing_left.value_or(false) : values[i] <= at;
+      });
       if (score <= top) return;
       top = score;
       left_ = &side;

@@ -33,6 +33,7 @@ inline double lane_score(const NodeView& node, const RandomCuts& cuts, std::size
 class RandomCutLanes final : public Generator {
  public:
   static constexpr SubsetChoice subset_choice = SubsetChoice::random;
+  static constexpr bool is_sparse = false;
 
   RandomCutLanes(const Columns& columns, const SplitOptions& options, Monitor& /*monitor*/)
       : columns_(columns),

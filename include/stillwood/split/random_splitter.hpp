@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "stillwood/split/column_search.hpp"
 #include "stillwood/split/random_cut_lanes.hpp"
+#include "stillwood/split/sparse_cuts.hpp"
 
 namespace stillwood::detail {
 
+template <class Cuts>
 class RandomSplitter final : public Splitter {
  public:
   RandomSplitter(const Columns& columns, const SplitOptions& options, Monitor& monitor)
@@ -31,8 +34,16 @@ class RandomSplitter final : public Splitter {
   }
 
  private:
-  ColumnSearch<RandomCutLanes> search_;
+  ColumnSearch<Cuts> search_;
   Chooser chooser_;
 };
+
+inline std::unique_ptr<Splitter> make_random_splitter(const Columns& columns,
+                                                      const SplitOptions& options,
+                                                      Monitor& monitor) {
+  if (columns.table.sparse() != nullptr)
+    return std::make_unique<RandomSplitter<SparseRandomCuts>>(columns, options, monitor);
+  return std::make_unique<RandomSplitter<RandomCutLanes>>(columns, options, monitor);
+}
 
 }  // namespace stillwood::detail

@@ -86,14 +86,14 @@ class ResponseSums : public Target {
       : totals_(n_outputs), centres_(n_outputs), means_(n_outputs), centred_(centred) {}
 
   std::unique_ptr<Target> another() const override {
-    return std::make_unique<ResponseSums>(n_outputs());
+    return std::make_unique<ResponseSums>(width());
   }
 
   bool nominal() const override { return false; }
 
   bool open(NodeView& node, const RowData& data, const WholeWeights& weights,
             bool /*with_terms*/) override {
-    node.n_sums = n_outputs();
+    node.n_sums = width();
     node.layout = node.n_sums == 1 ? Layout::response : Layout::responses;
     node.totals = totals_.data();
     run_end_ = static_cast<std::uint32_t>(node.size);
@@ -126,7 +126,8 @@ class ResponseSums : public Target {
     return std::make_unique<SquaredErrorScore>(true);
   }
 
-  std::size_t n_outputs() const final { return totals_.size(); }
+  std::size_t n_outputs() const override { return width(); }
+  std::size_t width() const { return totals_.size(); }
 
   /// The statistic is the share of the variance removed, for each output.
   Association association(const NodeView& node, const Side& left) override {
@@ -149,7 +150,7 @@ class ResponseSums : public Target {
     const Support support{data.weight_of(rows), rows.size()};
     if (rows.size() == 1) return builder.add_leaf(support, data.responses_of(rows[0]), 0);
     double range = 0;
-    for (std::size_t s = 0; s < n_outputs(); ++s) {
+    for (std::size_t s = 0; s < width(); ++s) {
       const double first = data.responses_of(rows[0])[s];
       double low = first;
       double high = first;
@@ -164,14 +165,14 @@ class ResponseSums : public Target {
       range = std::max(range, high - low);
     }
     double variance = 0;  // In units of the range.
-    for (std::size_t s = 0; range > 0 && s < n_outputs(); ++s) {
+    for (std::size_t s = 0; range > 0 && s < width(); ++s) {
       for (const Row& row : rows) {
         const double deviation = (data.responses_of(row)[s] - means_[s]) / range;
         variance += data.weight_of(row) / support.weight * square(deviation);
       }
     }
     builder.add_leaf(support, means_.data(),
-                     std::sqrt(variance / static_cast<double>(n_outputs())) * range);
+                     std::sqrt(variance / static_cast<double>(width())) * range);
   }
 
  private:

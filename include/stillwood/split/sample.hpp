@@ -43,17 +43,6 @@ struct Sample : RowData {
   std::vector<Row> rows;  ///< Grouped by ascending label. Every weight is positive.
 };
 
-/// Weights that give each class the same total, by class; 0 for a class with no rows.
-inline std::vector<double> balancing_weights(const Sample& sample) {
-  std::vector<double> totals(sample.shape.width);
-  for (const Row& row : sample.rows) totals[row.label] += sample.weight_of(row);
-  const auto n_present =
-      std::count_if(totals.begin(), totals.end(), [](double t) { return t > 0; });
-  const double share = sample.weight_of(sample.rows) / static_cast<double>(n_present);
-  for (double& total : totals) total = total > 0 ? std::min(share / total, largest) : 0;
-  return totals;
-}
-
 inline void group_by_label(std::vector<Row>& rows, std::size_t n_classes) {
   std::vector<std::size_t> starts(n_classes + 1);
   for (const Row& row : rows) ++starts[row.label + 1U];

@@ -20,7 +20,8 @@ enum class Criterion : std::uint8_t {
   kolmogorov_smirnov,
   misclassification,
   squared_error,
-  poisson
+  poisson,
+  absolute_error
 };
 
 namespace detail {
@@ -29,6 +30,9 @@ namespace detail {
 inline bool is_quadratic(Criterion criterion) {
   return criterion == Criterion::gini || criterion == Criterion::squared_error;
 }
+
+/// Whether the score is a RowScore.
+inline bool needs_rows(Criterion criterion) { return criterion == Criterion::absolute_error; }
 
 /// The criterion whose score is the fall in the impurity that goes with this one.
 inline Criterion additive_form(Criterion criterion) {
@@ -40,6 +44,7 @@ inline Criterion additive_form(Criterion criterion) {
 
 inline Impurity impurity_of(Criterion criterion) {
   if (criterion == Criterion::poisson) return Impurity::poisson;
+  if (criterion == Criterion::absolute_error) return Impurity::absolute_error;
   if (criterion == Criterion::misclassification) return Impurity::misclassification;
   return additive_form(criterion) == Criterion::entropy ? Impurity::entropy : Impurity::gini;
 }
@@ -66,6 +71,13 @@ struct Side {
     for (std::size_t s = 0; s < sums.size(); ++s) sums[s] += other.sums[s];
     weight += other.weight;
     rows += other.rows;
+  }
+
+  /// Becomes the rest of the node.
+  void complement(const NodeView& node) {
+    for (std::size_t s = 0; s < sums.size(); ++s) sums[s] = node.totals[s] - sums[s];
+    weight = node.weight - weight;
+    rows = node.size - rows;
   }
 };
 
@@ -99,6 +111,19 @@ class Score {
 
   /// The standard deviation of of() from sample to sample. See score_deviation.hpp.
   virtual double deviation(const NodeView& node, const Parting& test) = 0;
+};
+
+/// A score that a side's sums do not tell. The higher of of() and these counts, so of() can rank
+/// the tests that gain nothing.
+class RowScore : public Score {
+ public:
+  /// The score times unit(), given by position whether each row goes left.
+  virtual double of_rows(const NodeView& node, const std::uint8_t* goes_left) = 0;
+
+  /// With the rows in the order of `positions`: for each i that is `wanted`, that of the test which
+  /// sends left the rows up to and including the ith.
+  virtual void along(const NodeView& node, const std::uint32_t* positions,
+                     const std::uint8_t* wanted, double* scores) = 0;
 };
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // The plain scan: the score at every threshold of one candidate, for any criterion.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -53,13 +54,16 @@ class ScoreCurve {
     double top = no_score;
     double imbalance = infinity;
     size_ = best_ = median_ = 0;
+    const double* const by_rows = scorer.along([&](std::size_t i) { return order.position(i); },
+                                               [&](std::size_t i) { return order.rises_after(i); });
     for (std::size_t i = 0; i + 1 < node.size; ++i) {
       const std::size_t position = order.position(i);
       node.add(position, left_.data());
       left_weight += node.terms[position].weight;
       if (!order.rises_after(i) || !sides_allowed(node, i + 1, left_weight)) continue;
-      const double score = scorer(left_.data(), left_weight, direction);
+      double score = scorer(left_.data(), left_weight, direction);
       if (score == no_score) continue;
+      if (by_rows != nullptr) score = std::max(score, by_rows[i]);
       best_ = score > top ? size_ : best_;
       top = std::max(top, score);
       if (const double here = std::abs(2 * left_weight - node.weight); here < imbalance) {

@@ -24,7 +24,8 @@ struct SplitOptions {
   std::size_t n_bootstraps = 50;
   double min_score = 0;
   bool in_ensemble = false;  ///< Whether the tree is one of many that are averaged or vote.
-  /// Leaves the vector kernels out, which know no constraints. Tests hold them to the result.
+  /// Leaves the vector kernels out, which know no constraints and no RowScore. Tests hold them to
+  /// the result.
   bool plain = false;
 };
 

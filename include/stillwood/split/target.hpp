@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "stillwood/core/span.hpp"
 #include "stillwood/model/tree_builder.hpp"
@@ -77,6 +78,12 @@ class Target {
 
   /// The rows may be in any order, and need not be the open node's.
   virtual void add_leaf(TreeBuilder& builder, const RowData& data, Span<const Row> rows) = 0;
+
+  /// Fills in what a test on these rows must keep of them: see Rule::summary.
+  virtual void summarise(const RowData& /*data*/, Span<const Row> /*rows*/,
+                         std::vector<double>& summary) {
+    summary.clear();
+  }
 };
 
 }  // namespace stillwood::detail

@@ -50,9 +50,9 @@ class ThresholdSearch {
 
   /// Offers the candidate whose values are `value_at(position)`. Missing values go right.
   template <class ValueAt>
-  double offer_values(ValueAt value_at) {
+  double offer_values(ValueAt value_at, int direction = 0) {
     const std::size_t size = node_->size;
-    return offer(Order::write(sorter_.rank(size, value_at), size, room(keys_, size), 1));
+    return offer(Order::write(sorter_.rank(size, value_at), size, room(keys_, size), 1), direction);
   }
 
   /// The winner's curve, without the point that only parts missing from present values.

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <numeric>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/monitor.hpp"
@@ -29,8 +30,9 @@ class Repeats {
     for (const Row& row : sample.rows) {
       if (cases_.size() % 1024 == 0) monitor.poll();
       Case& added = cases_.emplace_back(Case{0, row.label, cases_.size()});
-      for (std::size_t f = 0; f < x.columns(); ++f)
-        added.features = derive(added.features, value_bits(x(row.index, f)));
+      x.for_each_in_row(row.index, [&](std::size_t f, double value) {
+        added.features = derive(added.features + f, value_bits(value));
+      });
       for (std::size_t s = 0; sample.responses != nullptr && s < sample.shape.width; ++s)
         added.outcome = derive(added.outcome, value_bits(sample.responses_of(row)[s]));
     }
@@ -83,6 +85,15 @@ class Repeats {
     std::size_t first;  // The least position.
   };
 
+  /// A value of a column that is not 0, and its set.
+  using Value = std::pair<double, std::size_t>;
+
+  /// The logarithm of each set's chance: that of a row of zeros, and how the set's differs.
+  struct Chances {
+    double shared;
+    std::vector<double> own;
+  };
+
   static double real(std::size_t count) { return static_cast<double>(count); }
 
   /// The chance that two of some cases differ in their outcome. They are in order of outcome.
@@ -120,37 +131,55 @@ class Repeats {
   /// How many rows would meet their like if the columns were independent, over how many do. Each
   /// distinct row counts once, so that copies do not make a value look common.
   double by_crowding() const {
-    std::vector<double> chances(sets_.size(), 1.0);
-    std::vector<double> values(sets_.size());
-    for (std::size_t f = 0; f < x_.columns(); ++f) {
-      monitor_.poll();
-      for (std::size_t s = 0; s < sets_.size(); ++s) {
-        const double value = x_(sample_.rows[sets_[s].first].index, f);
-        values[s] = std::isnan(value) ? infinity : value;
-      }
-      multiply_by_chances(values, chances);
-      if (*std::max_element(chances.begin(), chances.end()) * real(cases_.size()) < 1e-3) return 0;
+    constexpr std::size_t no_set = SIZE_MAX;
+    std::vector<std::size_t> set_of(x_.rows(), no_set);
+    for (std::size_t s = 0; s < sets_.size(); ++s) set_of[sample_.rows[sets_[s].first].index] = s;
+    Chances chances{0, std::vector<double>(sets_.size())};
+    std::vector<Value> values;
+    const double log_rows = log(real(cases_.size()));
+    for (std::size_t f = 0, unchecked = 0; f < x_.columns(); ++f) {
+      values.clear();
+      x_.for_each_in_column(f, [&](std::size_t row, double value) {
+        if (set_of[row] != no_set)
+          values.emplace_back(std::isnan(value) ? infinity : value, set_of[row]);
+      });
+      unchecked += values.size();
+      monitor_.poll_after(1 + values.size());
+      add_column(values, chances);
+      if (unchecked < sets_.size()) continue;
+      unchecked = 0;
+      const double most = *std::max_element(chances.own.begin(), chances.own.end());
+      if (chances.shared + most + log_rows < log(1e-3)) return 0;
     }
     double expected = 0;
     for (std::size_t s = 0; s < sets_.size(); ++s)
-      expected += real(sets_[s].size) * (1 - exp(-real(cases_.size()) * chances[s]));
+      expected += real(sets_[s].size) * (1 - exp(-exp(chances.shared + chances.own[s] + log_rows)));
     return expected / n_repeated_;
   }
 
   /// The chance that a new row has a value is its share among the other distinct rows. For one
   /// that no other has, it is judged by how far the values fill a grid of their finest step.
-  static void multiply_by_chances(const std::vector<double>& values, std::vector<double>& chances) {
-    std::vector<double> sorted = values;
-    std::sort(sorted.begin(), sorted.end());
+  void add_column(std::vector<Value>& values, Chances& chances) const {
+    const std::size_t n_zeros = sets_.size() - values.size();
+    if (n_zeros > 0) values.emplace_back(0.0, 0);  // It stands for them all.
+    std::sort(values.begin(), values.end());
     std::vector<double> steps;
-    for (std::size_t i = 1; i < sorted.size() && sorted[i] < infinity; ++i) {
-      if (sorted[i] > sorted[i - 1]) steps.push_back(sorted[i] / 2 - sorted[i - 1] / 2);
+    for (std::size_t i = 1; i < values.size() && values[i].first < infinity; ++i) {
+      if (values[i].first > values[i - 1].first)
+        steps.push_back(values[i].first / 2 - values[i - 1].first / 2);
     }
     std::sort(steps.begin(), steps.end());
     const double filled = steps.empty() || steps[0] == 0 ? 1 : steps[0] / steps[steps.size() / 2];
-    for (std::size_t s = 0; s < values.size(); ++s) {
-      const auto [low, high] = std::equal_range(sorted.begin(), sorted.end(), values[s]);
-      chances[s] *= (static_cast<double>(high - low - 1) + filled) / real(values.size());
+    const auto log_chance = [&](std::size_t count) {
+      return log(std::max((real(count - 1) + filled) / real(sets_.size()), 1e-300));
+    };
+    const double of_zero = n_zeros > 0 ? log_chance(n_zeros) : 0;
+    chances.shared += of_zero;
+    for (std::size_t begin = 0, end = 0; begin < values.size(); begin = end) {
+      while (end < values.size() && values[end].first == values[begin].first) ++end;
+      if (values[begin].first == 0) continue;
+      const double difference = log_chance(end - begin) - of_zero;
+      for (std::size_t i = begin; i < end; ++i) chances.own[values[i].second] += difference;
     }
   }
 

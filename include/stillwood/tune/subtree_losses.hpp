@@ -21,7 +21,7 @@
 namespace stillwood::detail {
 
 /// What a node's value costs on one row: the log loss, or with `pruning="least_error"` a wrong
-/// class; in regression, the squared error or the Poisson deviance.
+/// class; in regression, the squared or absolute error, or the Poisson deviance.
 class RowLoss {
  public:
   RowLoss(const Options& options, const Sample& training)
@@ -49,9 +49,11 @@ class RowLoss {
     double sum = 0;
     for (std::size_t s = 0; s < value.size(); ++s) {
       const double y = data.responses_of(row)[s];
+      const double error = std::min(std::abs(unit_(value[s] - y)), bound);
       sum += impurity_ == Impurity::poisson
                  ? half_deviance(std::min(unit_(y), bound), std::max(unit_(value[s]), 1 / bound))
-                 : square(std::clamp(unit_(value[s] - y), -bound, bound));
+             : impurity_ == Impurity::absolute_error ? error
+                                                     : square(error);
     }
     return sum;
   }

@@ -26,6 +26,11 @@ class Contents:
     @classmethod
     def of(cls, forest: Forest, X: Any, y: Any, weights: Any) -> "Contents":
         training = forest._training(X, y, weights)
+        if not isinstance(training.x, np.ndarray) or isinstance(training.classes, list):
+            raise ValueError(
+                "a Dask collection cannot be sparse, or have several labels per row; compute it, "
+                "and fit the data in memory"
+            )
         coder = training.coder
         # A column of gaps alone was given a stand-in category, which the whole table may not need.
         found = {

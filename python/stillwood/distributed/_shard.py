@@ -1,6 +1,7 @@
 """The rows that a worker holds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,5 +19,7 @@ class Shard:
 
     def __sizeof__(self) -> int:
         """Dask spills to disk by this figure."""
-        parts = (self.training.x, self.surplus, *self.training.outcomes.values())
+        x: Any = self.training.x
+        held = (x,) if isinstance(x, np.ndarray) else (x.data, x.indices, x.indptr)
+        parts = (*held, self.surplus, *self.training.outcomes.values())
         return sum(getattr(part, "nbytes", 0) for part in parts)

@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -173,7 +173,7 @@ class Parts:
 
 def parts_of(source: Source) -> Parts:
     core = source.core
-    found = cast(Any, core).parts()
+    found = core.parts()
     classifies = core.task == "classification"
     slope, factors = found["slope"], core.class_factors
     link: Literal["identity", "exp", "softmax"]
@@ -196,7 +196,7 @@ def parts_of(source: Source) -> Parts:
 
 def normal_knots() -> Floats:
     """The library's normal distribution function and density, at -8.5, -8.4375 and so on to 0."""
-    return np.asarray(cast(Any, _core.Model).normal_knots())
+    return np.asarray(_core.Model.normal_knots())
 
 
 def _common_part(values: Floats) -> Floats:

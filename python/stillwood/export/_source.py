@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from stillwood import _core
 from stillwood._estimator import Estimator
 from stillwood._softened import _like, _numbers, _Softened
+from stillwood._sparse import dense
 from stillwood._table_estimator import TableEstimator
 from stillwood._typing import Floats, Matrix, TableLike
 from stillwood.series import PatternTreeClassifier
@@ -43,7 +44,7 @@ class Source:
         if self.noise is not None:
             coder = self.model._coder
             X = _like(X, coder.names, _numbers(coder.code(X, type(self.model).__name__)))
-        return self.estimator._code(X)
+        return dense(self.estimator._code(X))
 
 
 def source_of(model: Any, *, patterns: bool = False) -> Source:

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from sklearn.metrics import mean_squared_error
 
+from stillwood._sparse import dense
 from stillwood._trees import BaseTree
 from stillwood._typing import Matrix, TableLike
 from stillwood.plot._axes import mark, value_text
@@ -115,7 +116,7 @@ def score_curve(
     training = tree._training(X, y)
     names = training.coder.names
     index = names.index(feature) if isinstance(feature, str) else feature
-    column = training.x[:, [index]]
+    column = dense(training.x[:, [index]])
 
     ax = axes(ax, (7.2, 4.0))
     ax.plot(curve.thresholds, curve.scores, color=INK, lw=1.2)

@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba_array
 from numpy.typing import ArrayLike
 
 from stillwood import _targets
+from stillwood._sparse import dense
 from stillwood._table_estimator import TableEstimator
 from stillwood._tables import TableCoder
 from stillwood._typing import Floats, Matrix, TableLike
@@ -32,7 +33,7 @@ class _Table:
     @classmethod
     def read(cls, model: Any, X: TableLike) -> "_Table":
         if isinstance(model, TableEstimator):
-            return cls(model._code(X), model._coder, model._fitted().predict)
+            return cls(dense(model._code(X)), model._coder, model._fitted().predict)
         names = list(getattr(model, "feature_names_in_", []))
         method = model.predict_proba if hasattr(model, "classes_") else model.predict
 

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stillwood import _core
+from stillwood._several_labels import by_label
 from stillwood._text import OR_MISSING, named_model
 from stillwood.plot._boxes import Box, draw_boxes
 from stillwood.plot._canvas import BLUE, PALE, class_colours, tint
@@ -126,14 +127,17 @@ def _number(value: float, precision: int | None) -> str:
 def _leaf_boxes(
     model: _core.Model, nodes: dict[str, Any], precision: int | None
 ) -> Callable[[int], Box]:
-    values, names = nodes["value"], model.classes
+    values, names, several = nodes["value"], model.classes, model.output_classes
     colours = class_colours(len(names))
     halves = values[:, 0] / 2
     lowest, span = halves.min(), np.ptp(halves) or 1.0
 
     def box(node: int) -> Box:
         details = [_rows(nodes, node)]
-        if model.task == "regression":
+        if several:
+            parts = zip(several, by_label(values[node], several), strict=True)
+            heading, colour = ", ".join(own[shares.argmax()] for own, shares in parts), PALE
+        elif model.task == "regression":
             numbers = ", ".join(_number(value, precision) for value in values[node].tolist())
             heading, colour = numbers, tint(BLUE, 0.05 + 0.5 * (halves[node] - lowest) / span)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stillwood._sparse import dense
 from stillwood._trees import BaseTree
 from stillwood._typing import Floats, Integers, Matrix, Seed
 from stillwood.studies._fitting import fit_to_pool, fresh_copy, sample_arguments
@@ -114,7 +115,8 @@ def _threshold_figures(reference: BaseTree, thresholds: Floats, x: Matrix) -> di
     tree = reference.tree_
     mean, std = _mean_and_std(thresholds)
     bias = mean - thresholds_along(tree, tree)
-    spreads = _mean_and_std(x)[1][np.maximum(tree.feature, 0)]
+    tested, places = np.unique(np.maximum(tree.feature, 0), return_inverse=True)
+    spreads = _mean_and_std(dense(x[:, tested]))[1][places]
     spreads[spreads == 0] = np.nan
     return {
         "n_thresholds": np.isfinite(thresholds).sum(axis=0),

@@ -52,7 +52,7 @@ class PoolTrees {
   /// Grows a part's share of the trees.
   void learn(const PoolPart& part, const PoolTable& table, const Crew& crew) {
     const SplitterFactory splitters = [&](Monitor& monitor) {
-      return std::make_unique<RandomSplitter>(table.columns(), split_, monitor);
+      return make_random_splitter(table.columns(), split_, monitor);
     };
     const Sample& whole = table.sample();
     std::vector<std::optional<TreeLearner>> learners(crew.threads);

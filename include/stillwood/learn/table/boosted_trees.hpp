@@ -20,12 +20,17 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
   const std::size_t most_rounds = limits::trees / rows.base().size();
   require(options.n_estimators <= most_rounds, "n_estimators must be at most ", most_rounds,
           " for so many classes");
-  const BoostingSettings settings = boosting_settings(fit, rows);
+  BoostingSettings settings = boosting_settings(fit, rows);
   const auto table = binned_table(fit, rows, settings);
   ModelParts model = fit.begin_model();
   model.output.link = rows.loss().link();
   std::size_t n_rounds = options.n_estimators.value.value_or(1);
   const HeldOut held_out = options.n_estimators.is_auto() ? boosting_folds(fit, 1000) : HeldOut();
+  double shift = 0;
+  const auto shifted = [&](Member member) {
+    member.base[0] = std::clamp(member.base[0] + shift, -limits::target, limits::target);
+    return member;
+  };
   if (!held_out.trials().empty()) {
     const std::size_t n_shards = threads_per_booster(rows, held_out.trials().size(), fit.crew);
     std::deque<Booster> boosters;
@@ -36,7 +41,8 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
     n_rounds = grow_until_stopped(boosters, n_shards, rule, fit.crew,
                                   fit.validation() != nullptr ? 1 : 0.6)
                    .round();
-    if (fit.validation() != nullptr) model.members = {boosters[0].member(n_rounds)};
+    shift = shift_of_boosters(fit, rows, held_out, model, boosters, n_rounds);
+    if (fit.validation() != nullptr) model.members = {shifted(boosters[0].member(n_rounds))};
     // All the rows bear somewhat more rounds than a part of them.
     if (fit.validation() == nullptr) n_rounds = std::min(n_rounds + n_rounds / 8, most_rounds);
   }
@@ -46,7 +52,7 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
                     tree_key(fit.seed, index), bench.team.size());
     for (std::size_t round = 0; round < n_rounds; ++round, fit.monitor.advance())
       booster.grow_round(bench);
-    return booster.member(n_rounds);
+    return shifted(booster.member(n_rounds));
   };
   if (model.members.empty()) {
     const Monitor::Stage stage(fit.monitor, fit.growing_share(), n_rounds);

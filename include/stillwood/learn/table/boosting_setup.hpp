@@ -5,11 +5,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <vector>
 
+#include "stillwood/grow/column_binner.hpp"
 #include "stillwood/learn/table/table_fit.hpp"
 #include "stillwood/tune/early_stopping.hpp"
+#include "stillwood/tune/quantile_shift.hpp"
 
 namespace stillwood::detail {
 
@@ -58,6 +61,19 @@ inline std::vector<std::uint32_t> judges_of(const BoostingRows& rows, const Tria
   return places;
 }
 
+/// The quantile_shift of boosters, one for each trial, after so many rounds.
+inline double shift_of_boosters(const TableFit& fit, const BoostingRows& rows,
+                                const HeldOut& held_out, const ModelParts& model,
+                                const std::deque<Booster>& boosters, std::size_t n_rounds) {
+  if (!rows.loss().quantile()) return 0;
+  std::vector<Model> models;
+  models.reserve(boosters.size());
+  for (const Booster& booster : boosters)
+    models.emplace_back(ModelParts{model.schema, {booster.member(n_rounds)}, {}, {}, nullptr});
+  return quantile_shift(held_out, predict_cases(held_out, models, fit.crew),
+                        *rows.loss().quantile());
+}
+
 /// More rows bear more rounds, and so need longer steps for the rounds to stay few. With several
 /// scores a round has several trees, which calls for the same.
 inline double pace(const BoostingRows& rows) {
@@ -98,14 +114,19 @@ inline BoostingSettings boosting_settings(const TableFit& fit, const BoostingRow
   return settings;
 }
 
-/// Nothing else is kept of the columns by row.
+/// Nothing else is kept of dense columns by row. A node draws the same share of a wide table's
+/// columns as it would have if the rare ones had not been left out.
 inline std::shared_ptr<const BinnedTable> binned_table(TableFit& fit, const BoostingRows& rows,
-                                                       const BoostingSettings& settings) {
+                                                       BoostingSettings& settings) {
   const BinnedColumns columns =
       bin_columns(rows, fit.table().columns().profiles, fit.options.max_bins,
                   settings.search.least_category_rows, fit.crew);
   auto table = std::make_shared<const BinnedTable>(columns, rows.size(), fit.crew);
-  for (const auto& column : columns) column->bins = column->high_bins = std::vector<std::uint8_t>();
+  for (const auto& column : columns) {
+    if (!column->zero_bin) column->bins = column->high_bins = std::vector<std::uint8_t>();
+  }
+  std::size_t& drawn = settings.search.max_columns;
+  if (columns.size() > many_features) drawn = 1 + drawn * table->columns().size() / columns.size();
   return table;
 }
 

@@ -1,4 +1,5 @@
-// Monotonic constraints and the Poisson criterion, held against the data of a fit.
+// Monotonic constraints, and the options that only some targets suit, held against the data of a
+// fit.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "stillwood/learn/dataset.hpp"
+#include "stillwood/options/option_table.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/split/sample.hpp"
 
@@ -56,8 +58,26 @@ inline void check_counts(const Sample& sample, const char* name) {
   }
 }
 
-/// Refuses targets that the constraints or the criterion cannot apply to.
+inline void check_several_labels(const Options& options, std::size_t n_labels) {
+  const auto refuse = [&](bool asked, const std::string& what) {
+    require(!asked, what, " takes one label per row, and y has ", n_labels,
+            "; fit a model to each");
+  };
+  refuse(!(learners::tree | learners::forests).has(options), option_text(options.learner));
+  refuse(options.criterion != Criterion::gini && options.criterion != Criterion::entropy,
+         concat("criterion='", option_text(options.criterion), "'"));
+  refuse(options.noise_level.is_auto(), "noise_level='auto'");
+  refuse(options.chosen_calibrate(), "calibrate");
+  refuse(options.prunes_by_error(), "pruning='least_error'");
+  refuse(options.perturbation == Perturbation::flipping, "perturbation='flipping'");
+  refuse(options.voting == Voting::hard, "voting='hard'");
+  refuse(options.is_constrained(), "monotonic_cst");
+  refuse(options.uncertainty, "uncertainty");
+}
+
+/// Refuses targets that the options cannot apply to.
 inline void check_outcomes(const Options& options, const Sample& sample) {
+  if (sample.shape.n_labels > 0) return check_several_labels(options, sample.shape.n_labels);
   const bool classes = options.task == Task::classification;
   require(!options.is_constrained() || sample.shape.width <= (classes ? 2U : 1U),
           "monotonic_cst applies to ", classes ? "two classes" : "one output", "; y has ",

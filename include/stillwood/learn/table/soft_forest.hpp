@@ -11,6 +11,9 @@
 namespace stillwood::detail {
 
 inline Model fit_soft_forest(const Options& options, const Dataset& data, const FitExtras& extras) {
+  require(data.x.sparse() == nullptr,
+          "soft_forest cannot learn from a sparse matrix, as it centres and combines the features; "
+          "make X dense, or use an auto forest");
   TableFit fit(options, data, extras, ClassWeights::on_probabilities);
   make_scales_robust(data.x, fit.sample(), fit.schema(), fit.monitor);
   ModelParts model = fit.begin_model();

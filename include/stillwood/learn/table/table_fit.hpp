@@ -48,7 +48,8 @@ class TableFit {
         crew{thread_count(options.n_jobs), monitor},
         seed(extras.warm_start != nullptr ? extras.warm_start->provenance().seed
                                           : resolve_seed(options)),
-        targets_(data, data.x.rows(), data.x.columns(), options.task, options.class_weight),
+        targets_(data, data.x.rows(), data.x.columns(), options.task, options.class_weight, "y",
+                 data.output_classes),
         class_factors_(class_weights == ClassWeights::on_rows ? std::vector<double>()
                                                               : targets_.take_class_factors()),
         schema_(targets_.schema()),
@@ -56,9 +57,9 @@ class TableFit {
     const std::size_t n_levels = options.noise_level.value.value_or(0.0).values.size();
     require(n_levels == 1 || n_levels == data.x.columns(), "noise_level has ", n_levels,
             " values; give one, or one for each of ", data.x.columns(), " features");
+    check_outcomes(options, sample());
     require(!options.uncertainty || schema_.n_outputs == 1, "uncertainty takes one output; y has ",
             schema_.n_outputs, ", so fit a model to each");
-    check_outcomes(options, sample());
     if (extras.validation == nullptr) return;
     read_validation(*extras.validation);
     if (options.criterion == Criterion::poisson) check_counts(*validation(), "y_val");
@@ -146,13 +147,13 @@ class TableFit {
     require(x.columns() == data.x.columns(), "X_val has ", x.columns(), " features, but X has ",
             data.x.columns());
     require(x.rows() >= 1 && x.data() != nullptr, "X_val has no rows");
-    for (std::size_t i = 0; i < x.rows(); ++i) {
-      for (std::size_t f = 0; f < x.columns(); ++f) check_value(schema_, i, f, x(i, f), "X_val");
-    }
+    for (std::size_t i = 0; i < x.rows(); ++i)
+      x.for_each_in_row(i,
+                        [&](auto f, double value) { check_value(schema_, i, f, value, "X_val"); });
     Outcomes outcomes = validation;
     outcomes.classes = schema_.classes;
     validation_.emplace(outcomes, x.rows(), x.columns(), options.task, options.class_weight,
-                        "y_val");
+                        "y_val", schema_.output_classes);
     require(validation_->sample().shape == schema_.shape(), "y_val and y differ in their outputs");
   }
 
