@@ -18,6 +18,12 @@ amounts = numbers[:, 0] + numbers[:, 1] + 2 * (colours == "green")
 grades = np.array(["low", "middle", "high"])[np.digitize(amounts, [0, 1.5])]
 numbers[rng.random(numbers.shape) < 0.1] = np.nan
 table = pd.DataFrame(numbers, columns=["a", "b", "c"]).assign(colour=colours)
+dated = pd.DataFrame(
+    {
+        2025: pd.to_datetime(np.round(1e7 * numbers[:, 0]), unit="s"),
+        2026: pd.Categorical(colours, ["red", "blue", "green"], ordered=True),
+    }
+)
 signals = np.cumsum(rng.normal(size=(24, 2, 30)), axis=2)
 rises = signals[:, 0, -1]
 trends = np.where(rises > 0, "up", "down")
@@ -42,6 +48,17 @@ MODELS = {
         sw.ExtraTreesRegressor(noise_level=[0.1, 0.2, 0.3, 0], **few),
         table,
         amounts,
+    ),
+    "tree_of_medians": (
+        sw.DecisionTreeRegressor(criterion="absolute_error", max_depth=3),
+        table,
+        amounts,
+    ),
+    "tree_of_dates": (sw.DecisionTreeRegressor(max_depth=4), dated, amounts),
+    "forest_of_two_labels": (
+        sw.RandomForestClassifier(**few),
+        table,
+        np.c_[grades, np.where(amounts > 1, "yes", "no")],
     ),
     "adaboost_m1": (sw.AdaBoostM1Classifier(**few), table, grades),
     "soft_forest_classifier": (
@@ -89,8 +106,12 @@ for name, (model, X, y) in MODELS.items():
     inputs = (
         {"series": X[:6]} if X is signals else {"numbers": numbers[:20], "colours": colours[:20]}
     )
+    if X is dated:
+        inputs = {"dates": X[2025][:20].to_numpy(), "colours": colours[:20]}
     X = X[:6] if X is signals else X[:20]
     probabilities = {"probabilities": model.predict_proba(X)} if hasattr(model, "classes_") else {}
+    if isinstance(probabilities.get("probabilities"), list):
+        probabilities["probabilities"] = np.hstack(probabilities["probabilities"])
     np.savez_compressed(
         path.with_suffix(".npz"), predicted=model.predict(X), **inputs, **probabilities
     )
