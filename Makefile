@@ -25,9 +25,10 @@ test-python: python cpp $(VENV)/.dev
 
 python: build/python/.installed
 
+# At -O1, which builds faster. The Python tests hold its results to those of the package's -O3.
 cpp: $(VENV)/.tools build/catch2/.found
 	cmake -S . -B build/cpp -G Ninja -DSTILLWOOD_BUILD_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-	  -DCMAKE_PREFIX_PATH=$(abspath build/catch2/usr) > /dev/null
+	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DCMAKE_PREFIX_PATH=$(abspath build/catch2/usr) > /dev/null
 	cmake --build build/cpp --parallel $(JOBS)
 
 $(VENV)/.tools:
