@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,17 @@ def _chosen_columns(chosen: CategoricalFeatures, names: list[str], n_features: i
     if unknown:
         raise ValueError(f"categorical_features holds {unknown}, which are not columns of X")
     return sorted({known[entry] for entry in given.tolist()})
+
+
+def _has_narrow_dtype(values: Any) -> bool:
+    return bool(np.can_cast(values.dtype, np.float32))
+
+
+def _fits_float32(values: Any) -> bool:
+    """Looks at whole numbers too, which pays in a fit: it then holds half the bytes."""
+    if _has_narrow_dtype(values) or values.dtype.kind not in "iu":
+        return _has_narrow_dtype(values)
+    return int(values.min()) >= -(2**24) and int(values.max()) <= 2**24
 
 
 def _columns_reaching(frame: Frame, x: Matrix, magnitude: float) -> list[int]:
@@ -144,7 +155,7 @@ class TableCoder:
             for j in sorted(categorical)
         }
         coder = cls(frame.n_columns, names, categories, ordered, times, labels)
-        x = coder._code_columns(frame)
+        x = coder._code_columns(frame, _fits_float32)
         if getattr(getattr(X, "dtype", None), "kind", None) != "f":
             for j in _columns_reaching(frame, x, EXACT_BELOW):
                 if j not in times:
@@ -192,6 +203,8 @@ class TableCoder:
 
     def code(self, X: TableLike, owner: str, name: str = "X") -> Matrix:
         """Check a table against the training one, and code it. ``owner`` is named in errors."""
+        if type(X) is dict and (row := self._code_record(X)):
+            return np.array([row], dtype=np.float64)
         frame = self._read(X, owner, name)
         if frame.n_rows == 1 and (cells := frame.row()) is not None:
             try:
@@ -216,6 +229,18 @@ class TableCoder:
         readers |= {j: TimeReader(kind) for j, kind in self.times.items()}
         return [readers.get(j, _NUMBER_READER) for j in range(self.n_features)]
 
+    @cached_property
+    def _fields(self) -> list[tuple[str, Callable[[Any], float]]]:
+        return [(name, self._readers[j].value) for j, name in enumerate(self.names)]
+
+    def _code_record(self, record: dict[str, Any]) -> list[float]:
+        """A server's usual request. Empty if it may call for an error or a warning."""
+        try:
+            row = [read(record[name]) for name, read in self._fields]
+        except (KeyError, Unreadable):
+            return []
+        return [] if [j for j in self._named if row[j] != row[j]] else row
+
     def _code_row(self, frame: Frame, cells: list[Any]) -> Matrix:
         row = [reader.value(cell) for reader, cell in zip(self._readers, cells, strict=True)]
         for j in self._named:
@@ -223,7 +248,9 @@ class TableCoder:
                 self._warn_of_unknown(frame, j, [cells[j]])
         return np.array([row], dtype=np.float64)
 
-    def _code_columns(self, frame: Frame) -> Matrix:
+    def _code_columns(
+        self, frame: Frame, is_narrow: Callable[[Any], bool] = _has_narrow_dtype
+    ) -> Matrix:
         """Plain numbers go a block at a time, and are not copied if one block holds them all."""
         if isinstance(frame, Sparse):
             readers = {j: self._readers[j] for j in sorted({*self._named, *self.times})}
@@ -236,8 +263,7 @@ class TableCoder:
         for j in sorted({*others, *self._named, *self.times}):
             values = self._readers[j].column(frame.column(j), frame.label(j))
             blocks.append((slice(j, j + 1), values[None]))
-        dtypes = {values.dtype for _, values in blocks}
-        dtype = np.float32 if all(np.can_cast(own, np.float32) for own in dtypes) else np.float64
+        dtype = np.float32 if all(is_narrow(values) for _, values in blocks) else np.float64
         places, values = blocks[0]
         if len(blocks) == 1 and isinstance(places, slice) and (places.step or 1) > 0:
             return values.T.astype(dtype, copy=False)

@@ -1,3 +1,11 @@
+// The macros of windows.h must not trouble the library's headers.
+#ifdef _WIN32
+#include <windows.h>
+
+#include "stillwood/stillwood.hpp"
+#undef small
+#endif
+
 #include "support.hpp"
 
 #include <cmath>

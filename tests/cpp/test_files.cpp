@@ -1,8 +1,4 @@
 // Saving and loading, as each system does it.
-#ifdef _WIN32
-#include <windows.h>  // Its macros must not trouble our headers.
-#endif
-
 #include <filesystem>
 #include <iterator>
 #include <random>
