@@ -54,7 +54,7 @@ Table features_of(py::object& x) {
   if (py::isinstance<py::array>(x)) {
     auto array = py::reinterpret_borrow<py::array>(x);
     const Table table = table_of(array);
-    x = array;
+    x = std::move(array);
     return table;
   }
   auto matrix = std::make_unique<SparseMatrix>(py::isinstance<py::array_t<float>>(x.attr("data"))

@@ -3,6 +3,7 @@
 // longer tie exactly, and whichever wins must give a sound tree.
 #include <cmath>
 #include <cstdio>
+#include <exception>
 #include <vector>
 
 #include "stillwood/grow/shared_growth.hpp"
@@ -46,7 +47,7 @@ bool parts_gaps(std::uint64_t seed) {
 
 }  // namespace
 
-int main() {
+int main() try {
   int n_failures = 0;
   for (int level = 0; level <= static_cast<int>(best_simd_level()); ++level) {
     current_level() = static_cast<SimdLevel>(level);
@@ -54,4 +55,7 @@ int main() {
   }
   std::printf("%d failures\n", n_failures);
   return n_failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::printf("failed: %s\n", error.what());
+  return 1;
 }

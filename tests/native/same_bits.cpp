@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <exception>
 #include <vector>
 
 #include "stillwood/stillwood.h"
@@ -48,7 +49,7 @@ bool own_code_is_untouched() {
 
 }  // namespace
 
-int main() {
+int main() try {
   stillwood::detail::Random random(1);
   std::vector<double> x(n_rows * n_columns);
   std::vector<double> y(n_rows);
@@ -70,4 +71,7 @@ int main() {
   }
   check(own_code_is_untouched(), "the program's own arithmetic");
   return n_failures;
+} catch (const std::exception& error) {
+  std::printf("failed: %s\n", error.what());
+  return 1;
 }

@@ -2,19 +2,36 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 #ifdef __MINGW32__
 #include <cxxabi.h>
 #endif
 
 namespace stillwood::detail {
 
+/// Asks for huge pages for a large array that has not been written yet. Reads at random then find
+/// their pages' addresses in the processor's own table.
+inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{1} << 21;
+  const std::size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(data)) % page;
+  if (bytes >= 2 * page)
+    madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 /// Makes room for `size` items. Scratch space never shrinks, so this is cheap to call per node.
 template <class T>
 T* room(std::vector<T>& scratch, std::size_t size) {
   if (scratch.size() < size) {
     scratch = std::vector<T>();  // Let go first, and copy nothing.
+    scratch.reserve(size);
+    prefer_huge_pages(scratch.data(), size * sizeof(T));
     scratch.resize(size);
   }
   return scratch.data();

@@ -144,6 +144,7 @@ class BoostingRows {
     base_ = {mean};
     if (const auto level = loss_->quantile()) {
       std::vector<WeightedValue> values;
+      values.reserve(n_training_);
       for (std::size_t i = 0; i < n_training_; ++i) values.push_back({targets_[i], weight(i)});
       base_ = {weighted_quantile(values, *level)};
     }

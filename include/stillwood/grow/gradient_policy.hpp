@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -13,35 +14,11 @@
 #include <utility>
 #include <vector>
 
-#include "stillwood/core/monitor.hpp"
-#include "stillwood/core/team.hpp"
+#include "stillwood/grow/boosting_bench.hpp"
 #include "stillwood/grow/gradient_shard.hpp"
-#include "stillwood/split/histogram_search.hpp"
+#include "stillwood/split/exact_sums.hpp"
 
 namespace stillwood::detail {
-
-struct BoostingSettings {
-  double learning_rate = 0.1;
-  std::optional<std::size_t> max_leaves;
-  std::size_t max_depth = SIZE_MAX;
-  std::size_t min_leaf_rows = 20;
-  double ridge = 0;
-  double min_leaf_hessian = 1e-3;  ///< A leaf with less has nothing left to learn.
-  double row_share = 1;            ///< The chance of each row to be drawn for a tree.
-  BinSearchOptions search;
-  std::size_t kept_bins = 1 << 23;  ///< Of histograms, at 16 bytes each. It changes no result.
-};
-
-/// The threads and the memory that one tree at a time is grown with.
-struct BoostingBench {
-  BoostingBench(std::size_t threads, Monitor& watcher)
-      : team(threads), monitor(watcher), tallies(threads) {}
-
-  Team team;
-  Monitor& monitor;
-  std::vector<CellTally> tallies;  ///< One per thread.
-  std::vector<Histogram> histograms;
-};
 
 class GradientPolicy {
  public:
@@ -64,12 +41,8 @@ class GradientPolicy {
   GradientPolicy(BoostingState& state, const BinnedTable& table, const BoostingSettings& settings,
                  std::size_t n_shards)
       : state_(state), table_(table), settings_(settings), search_(table, settings.search) {
-    const std::size_t n_rows = state.rows.size();
     shards_.reserve(n_shards);
-    for (std::size_t s = 0; s < n_shards; ++s) {
-      const std::size_t first = n_rows * s / n_shards;
-      shards_.emplace_back(state, first, n_rows * (s + 1) / n_shards - first);
-    }
+    for (std::size_t s = 0; s < n_shards; ++s) shards_.emplace_back(state, s, n_shards);
   }
 
   std::optional<std::size_t> max_leaves() const { return settings_.max_leaves; }
@@ -255,7 +228,7 @@ class GradientPolicy {
     return index;
   }
 
-  /// In ascending order, whatever the number of shards.
+  /// In an order that depends on the number of shards.
   template <class Visit>
   void for_each_drawn(const Node& node, Visit visit) {
     for (std::size_t s = 0; s < shards_.size(); ++s) {
@@ -266,9 +239,13 @@ class GradientPolicy {
   double weight_of(const Node& node) {
     const double* const weights = state_.rows.weights();
     if (weights == nullptr) return static_cast<double>(rows_of(node));
+    double heaviest = 0;
+    for_each_drawn(node, [&](std::size_t row) { heaviest = std::max(heaviest, weights[row]); });
+    const int exponent = sum_bits - bit_width(rows_of(node)) - bits_of(heaviest);
+    const PowerOfTwo scale(exponent);
     double sum = 0;
-    for_each_drawn(node, [&](std::size_t row) { sum += weights[row]; });
-    return sum;
+    for_each_drawn(node, [&](std::size_t row) { sum += round_whole(scale(weights[row])); });
+    return std::ldexp(sum, -exponent);
   }
 
   double best_step(const Node& node) {

@@ -1,4 +1,5 @@
-// A stretch of a boosted fit's rows, which one thread takes through every step of every tree.
+// A share of a boosted fit's rows, which one thread takes through every step of every tree. Shards
+// take short stripes of rows in turn, so that each has its part of a node even in a sorted table.
 //
 // A tree learns from the rows that it draws. The others ride along: they follow its tests, so that
 // their scores too are up to date when it is finished, but they are in no histogram.
@@ -58,22 +59,25 @@ class alignas(64) GradientShard {
     std::uint32_t end[2];
   };
 
-  GradientShard(BoostingState& state, std::size_t first, std::size_t size)
-      : state_(state), first_(first), size_(size), order_(size + 1), spare_(size + 1) {}
+  GradientShard(BoostingState& state, std::size_t index, std::size_t n_shards)
+      : state_(state), first_(index * stripe), step_(n_shards * stripe) {
+    for_each_piece(stripe, [&](std::size_t, std::size_t size) { size_ += size; });
+    order_.resize(size_ + 1);
+    spare_.resize(size_ + 1);
+  }
 
   /// Before the first tree of a round.
   void share() {
-    for (std::size_t i = first_; i < first_ + size_; i += loss_chunk)
-      state_.rows.loss().share(state_.scored(i, std::min(loss_chunk, first_ + size_ - i)),
-                               &state_.shared[i]);
+    for_each_piece(loss_chunk, [&](std::size_t first, std::size_t size) {
+      state_.rows.loss().share(state_.scored(first, size), &state_.shared[first]);
+    });
   }
 
   /// Leaves the weighted derivatives by score k in the pairs, as the bits of doubles.
   void derive(std::size_t k) {
     const double* const weights = state_.rows.weights();
     double most[2][lanes] = {};
-    for (std::size_t first = first_; first < first_ + size_; first += loss_chunk) {
-      const std::size_t size = std::min(loss_chunk, first_ + size_ - first);
+    for_each_piece(loss_chunk, [&](std::size_t first, std::size_t size) {
       double g[loss_chunk];
       double h[loss_chunk];
       state_.rows.loss().derive(state_.scored(first, size), k,
@@ -95,7 +99,7 @@ class alignas(64) GradientShard {
           most[1][lane] = std::max(most[1][lane], h[i + lane]);
         }
       }
-    }
+    });
     largest_gradient = *std::max_element(most[0], most[0] + lanes);
     largest_hessian = *std::max_element(most[1], most[1] + lanes);
   }
@@ -108,26 +112,25 @@ class alignas(64) GradientShard {
     std::uint32_t* const drawn = order_.data();
     std::uint32_t* const riders = spare_.data();
     std::size_t n_drawn = 0;
-    const std::size_t end = first_ + size_;
-    for (std::size_t first = first_ / batch * batch; first < end; first += batch) {
+    std::size_t n_before = 0;
+    for_each_piece(batch, [&](std::size_t first, std::size_t size) {
       std::uint16_t lots[batch] = {};
       for (std::size_t i = 0; chance < 1 && i < batch; i += per_draw) {
         const std::uint64_t bits = mix(key + (first + i) * golden_gamma);
         for (std::size_t j = 0; j < per_draw; ++j)
           lots[i + j] = static_cast<std::uint16_t>(bits >> (16 * j));
       }
-      const std::size_t begin = std::max(first, first_);
-      const std::size_t n_before = begin - first_;
       in_batches<8>(
-          std::min(end, first + batch) - begin,
+          size,
           [&](std::size_t i) {
-            return learns[begin + i] & static_cast<std::size_t>(lots[begin - first + i] < bound);
+            return learns[first + i] & static_cast<std::size_t>(lots[i] < bound);
           },
           [&](std::size_t i, std::size_t taken) {
-            drawn[n_drawn] = riders[n_before + i - n_drawn] = static_cast<std::uint32_t>(begin + i);
+            drawn[n_drawn] = riders[n_before + i - n_drawn] = static_cast<std::uint32_t>(first + i);
             n_drawn += taken;
           });
-    }
+      n_before += size;
+    });
     std::memcpy(drawn + n_drawn, riders, (size_ - n_drawn) * sizeof *drawn);
     const auto middle = static_cast<std::uint32_t>(n_drawn);
     return {{0, middle}, {middle, static_cast<std::uint32_t>(size_)}};
@@ -215,10 +218,22 @@ class alignas(64) GradientShard {
  private:
   static constexpr std::size_t lanes = 4;
   static constexpr std::size_t batch = 512;
+  static constexpr std::size_t stripe = 2 * batch;
+
+  /// Calls `visit(first row, size)` for the shard's rows, in pieces whose size divides a stripe.
+  template <class Visit>
+  void for_each_piece(std::size_t piece, Visit visit) const {
+    const std::size_t n_rows = state_.rows.size();
+    for (std::size_t begin = first_; begin < n_rows; begin += step_) {
+      for (std::size_t first = begin; first < std::min(begin + stripe, n_rows); first += piece)
+        visit(first, std::min(piece, n_rows - first));
+    }
+  }
 
   BoostingState& state_;
   std::size_t first_;
-  std::size_t size_;
+  std::size_t step_;
+  std::size_t size_ = 0;
   std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> spare_;
 };

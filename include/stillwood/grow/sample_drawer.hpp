@@ -80,7 +80,7 @@ class SampleDrawer {
 
  private:
   template <class Factor>
-  void reweigh(Factor factor) {
+  void reweigh(const Factor& factor) {
     room(weights_, n_indices_);
     for (Row& row : sample_.rows) {
       weights_[row.index] = std::clamp(sample_.weight_of(row) * factor(row), 0x1p-1022, 0x1p200);

@@ -13,6 +13,7 @@
 #include <optional>
 #include <vector>
 
+#include "stillwood/core/parallel.hpp"
 #include "stillwood/core/text.hpp"
 #include "stillwood/model/model.hpp"
 #include "stillwood/split/sample.hpp"
@@ -35,6 +36,7 @@ inline double decimal(double whole, int exponent) {
 struct Clearance {
   double low = -infinity;
   double high = infinity;
+  bool met_gaps = false;
 
   /// Whether a threshold parts them. If it can, it must do so in single precision too: the float
   /// 5.4 is a little more than the double 5.4, and yet is read as 5.4.
@@ -84,32 +86,31 @@ inline double round_threshold(double threshold, const Clearance& clear, bool is_
   return threshold;
 }
 
-/// One for each test of a tree that has no oblique ones. A row's values are `value_of(row index,
-/// feature)`. With no `features`, none is a time.
+/// Finds each test's clearance and gaps among some rows.
 template <class ValueOf>
-std::vector<Wording> word_tests(const Tree& tree, Span<const Feature> features,
-                                const Sample& sample, ValueOf value_of) {
+void measure_clearances(const Tree& tree, Span<const Row> some, ValueOf& value_of,
+                        std::vector<Clearance>& clearances) {
   const std::vector<Test>& tests = tree.tests();
-  std::vector<Wording> wordings(tests.size());
-  std::vector<Clearance> clearances(tests.size());
+  clearances.resize(tests.size());
   // Rows go down a level at a time, so that the steps of one need not wait for those of another.
   constexpr std::size_t batch = 64;
-  for (std::size_t first = 0; first < sample.rows.size() && !tests.empty(); first += batch) {
-    std::size_t size = std::min(batch, sample.rows.size() - first);
+  for (std::size_t first = 0; first < some.size(); first += batch) {
+    std::size_t size = std::min(batch, some.size() - first);
     std::uint32_t rows[batch];
     NodeRef nodes[batch] = {};
-    for (std::size_t i = 0; i < size; ++i) rows[i] = sample.rows[first + i].index;
+    for (std::size_t i = 0; i < size; ++i) rows[i] = some[first + i].index;
     while (size > 0) {
       std::size_t n_going = 0;
       for (std::size_t i = 0; i < size; ++i) {
         const std::size_t t = test_index(nodes[i]);
         const double value = value_of(rows[i], tree.feature_of(tests[t]));
         const bool right = tree.sends_right(tests[t], value);
+        Clearance& clear = clearances[t];
         if (std::isnan(value) || (tests[t].kind == TestKind::categorical && value < 0))
-          wordings[t].met_gaps = true;
+          clear.met_gaps = true;
         const double offers[2][2] = {{value, infinity}, {-infinity, value}};
-        clearances[t].low = std::max(clearances[t].low, offers[right][0]);
-        clearances[t].high = std::min(clearances[t].high, offers[right][1]);
+        clear.low = std::max(clear.low, offers[right][0]);
+        clear.high = std::min(clear.high, offers[right][1]);
         rows[n_going] = rows[i];
         nodes[n_going] = tests[t].child[right];
         n_going += is_leaf(nodes[n_going]) ? 0 : 1;
@@ -117,10 +118,34 @@ std::vector<Wording> word_tests(const Tree& tree, Span<const Feature> features,
       size = n_going;
     }
   }
+}
+
+/// One for each test of a tree that has no oblique ones. A row's values are `value_of(row index,
+/// feature)`, which all the crew's threads call. With no `features`, none is a time.
+template <class ValueOf>
+std::vector<Wording> word_tests(const Tree& tree, Span<const Feature> features,
+                                const Sample& sample, const Crew& crew, ValueOf value_of) {
+  const std::vector<Test>& tests = tree.tests();
+  if (tests.empty()) return {};
+  constexpr std::size_t part = 1 << 14;
+  const Span<const Row> rows = sample.rows;
+  std::vector<std::vector<Clearance>> found(crew.threads);
+  crew.for_each((rows.size() + part - 1) / part, [&](std::size_t p, std::size_t worker) {
+    measure_clearances(tree, rows.subspan(p * part, std::min(part, rows.size() - p * part)),
+                       value_of, found[worker]);
+  });
+  std::vector<Wording> wordings(tests.size());
   for (std::size_t t = 0; t < tests.size(); ++t) {
+    Clearance clear;
+    for (const std::vector<Clearance>& own : found) {
+      if (own.empty()) continue;
+      clear = {std::max(clear.low, own[t].low), std::min(clear.high, own[t].high),
+               clear.met_gaps || own[t].met_gaps};
+    }
+    wordings[t].met_gaps = clear.met_gaps;
     if (tests[t].kind != TestKind::numeric) continue;
     const bool is_time = !features.empty() && features[tests[t].source].time;
-    wordings[t].threshold = round_threshold(tests[t].threshold, clearances[t], is_time);
+    wordings[t].threshold = round_threshold(tests[t].threshold, clear, is_time);
   }
   return wordings;
 }

@@ -65,8 +65,8 @@ inline std::string stretch_text(const SeriesParts& series, const IntervalTest& t
 }
 
 inline std::string case_test_name(const Schema& schema, const CaseTest& test) {
-  const std::string name = schema.feature_names.empty() ? concat("case value ", test.column)
-                                                        : schema.feature_names[test.column];
+  std::string name = schema.feature_names.empty() ? concat("case value ", test.column)
+                                                  : schema.feature_names[test.column];
   if (!test.code) return name;
   const std::vector<std::string>& known = schema.features[test.column].categories;
   return name + " is " + (*test.code < known.size() ? known[*test.code] : concat(*test.code));

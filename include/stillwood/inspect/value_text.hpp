@@ -55,15 +55,15 @@ inline std::string categories_text(const Feature& feature, std::vector<std::uint
 /// A threshold as its feature's values are written: a number, a time, or an ordered category.
 inline std::string threshold_text(const Feature& feature, double threshold,
                                   std::optional<int> precision) {
-  const std::string number = number_text(threshold, precision);
   if (feature.is_ordered() && threshold >= 0) {
     const auto last = static_cast<double>(feature.categories.size() - 1);
     return feature.categories[static_cast<std::size_t>(std::min(threshold, last))];
   }
-  if (!feature.time) return number;
+  if (!feature.time) return number_text(threshold, precision);
   // The significant digits of a time count from the size of its feature's spread.
   int decimals = precision.value_or(9);
-  for (double unit = 1; precision && decimals > 0 && unit <= feature.scale; unit *= 10) --decimals;
+  double unit = 1;
+  for (; precision && decimals > 0 && unit <= feature.scale; --decimals) unit *= 10;
   return time_text(*feature.time, threshold, decimals);
 }
 

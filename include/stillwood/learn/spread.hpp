@@ -62,6 +62,7 @@ class SpreadLearner {
   bool bound_errors() {
     if (rows_.size() < least_rows) return false;
     std::vector<WeightedValue> sizes;
+    sizes.reserve(rows_.size());
     for (const ScoredRow& row : rows_) sizes.push_back({std::abs(row.score), 1});
     const double most = weighted_quantile(sizes, 1 - std::max(0.005, 2.5 / real_size()));
     if (most == 0) return false;
@@ -174,6 +175,7 @@ class SpreadLearner {
   /// Of the ends of the intervals that hold 80% and 95%.
   double pinball_loss(const Spread& spread, const std::vector<double>& means) const {
     std::vector<WeightedValue> scores;
+    scores.reserve(rows_.size());
     for (std::size_t i = 0; i < rows_.size(); ++i)
       scores.push_back({errors_[i] / spread.scale(&means[2 * i], errors_[i]), rows_[i].weight});
     double loss = 0;

@@ -49,6 +49,7 @@ inline Schema schema_of_trees(const Member& member, Schema schema) {
   }
   if (member.derived.empty()) return schema;
   std::vector<std::string> names;
+  names.reserve(schema.features.size() + member.derived.size());
   for (std::size_t f = 0; f < schema.features.size(); ++f) names.push_back(schema.name_of(f));
   for (const DerivedFeature& derived : member.derived) names.push_back(derived.name(schema));
   schema.features.resize(names.size());

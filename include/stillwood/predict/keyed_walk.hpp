@@ -144,7 +144,7 @@ class KeyedWalker {
 
   static std::uint64_t* line_aligned(std::vector<std::uint64_t>& storage, std::size_t size) {
     std::uint64_t* const first = room(storage, size + 7);
-    return first + (0 - reinterpret_cast<std::uintptr_t>(first)) % 64 / sizeof *first;
+    return first + (0 - reinterpret_cast<std::uintptr_t>(first)) % 64 / 8;
   }
 
   /// A field of a node's link, by a load of its own, which is cheaper than a shift.

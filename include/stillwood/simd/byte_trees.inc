@@ -20,7 +20,7 @@ inline void walk_byte_tree(const ByteTest* tests, std::size_t n_tests, const std
         Bytes code;
         std::memcpy(&code, column + v * width, width);
 #if STILLWOOD_WIDTH == 8
-        held[v] = ((code & mask) > bound) & (held[v] == here) ? right : held[v];
+        held[v] = (((code & mask) > bound) & (held[v] == here)) ? right : held[v];
 #else
         held[v] ^= ((code & mask) > bound) & (held[v] == here) & (here ^ right);
 #endif

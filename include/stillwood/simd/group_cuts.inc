@@ -149,7 +149,7 @@ STILLWOOD_INLINE BestSubset best_prefix(const NodeView& node, std::size_t n_grou
     BestSubset prefix{none, none, none};
     Quad sum = none;
     Quad n_rows = none;
-    Quad ties_count = none == none;
+    Quad ties_count = sum == n_rows;  // True in every lane.
     for (std::size_t g = 0; g < n_groups; ++g) {
       const double* const group = groups + g * step;
       const Quad inside = (means[g] < means[last]) | ((means[g] == means[last]) & ties_count);

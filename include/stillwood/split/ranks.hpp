@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -105,7 +106,10 @@ class Ranks {
   void widen() {
     if (matrix_.index() >= Index) return;
     using Wider = std::variant_alternative_t<Index, Matrix>;
-    matrix_ = std::visit([](const auto& old) { return Wider(old.begin(), old.end()); }, matrix_);
+    Wider wider;
+    std::visit([&](const auto& old) { std::copy(old.begin(), old.end(), room(wider, old.size())); },
+               matrix_);
+    matrix_ = std::move(wider);
   }
 
   template <class Rank>
@@ -113,8 +117,7 @@ class Ranks {
              const std::uint32_t* ranks) const {
     const std::size_t stride = row_stride();
     const std::size_t n_rows = n_rows_;
-    matrix.resize(n_rows * stride);
-    Rank* row = matrix.data() + first;
+    Rank* row = room(matrix, n_rows * stride) + first;
     for (std::size_t i = 0; i < n_rows; ++i, row += stride) {
       for (std::size_t c = 0; c < size; ++c) row[c] = static_cast<Rank>(ranks[c * n_rows + i]);
     }

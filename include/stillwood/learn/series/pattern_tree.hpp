@@ -54,9 +54,9 @@ inline Model fit_pattern_tree(SeriesFit& fit) {
   model.members[0].trees = {renumbering.apply(*tree, schema.shape())};
   model.series = std::make_shared<const SeriesParts>(std::move(series));
   model.provenance.tuned = std::move(tuned);
-  model.provenance.wordings = word_tests(*tree, {}, sample, [&](std::size_t row, std::size_t f) {
-    return learner.splitter().value(row, f);
-  });
+  model.provenance.wordings =
+      word_tests(*tree, {}, sample, {1, fit.monitor},
+                 [&](std::size_t row, std::size_t f) { return learner.splitter().value(row, f); });
   return Model(std::move(model));
 }
 

@@ -62,6 +62,7 @@ class PoolRidge {
     const std::size_t size = table.sample().rows.size();
     const Dense<double> fitted = evaluate(standardise(table, 0, size, crew), crew);
     std::vector<double> scores;
+    scores.reserve(size * width());
     for (std::size_t i = 0; i < size * width(); ++i)
       scores.push_back(targets_.score(i % width(), fitted[i / width()][i % width()]));
     return scores;

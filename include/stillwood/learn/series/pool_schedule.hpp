@@ -31,6 +31,7 @@ class PoolSchedule {
         n_blocks_((n_rows_ + block_size - 1) / block_size),
         fold_sizes_(folds.size()) {
     std::vector<std::tuple<std::size_t, std::uint64_t, std::size_t>> order;
+    order.reserve(n_rows_);
     for (std::size_t i = 0; i < n_rows_; ++i)
       order.emplace_back(sample.rows[i].label, derive(key, i), i);
     std::sort(order.begin(), order.end());

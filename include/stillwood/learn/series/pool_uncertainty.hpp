@@ -24,6 +24,7 @@ inline std::vector<std::size_t> features_for_spread(const Model& model) {
   const TestPool& pool = model.series()->pool;
   const std::size_t n_temporal = std::min(most, pool.first_case_test());
   std::vector<std::size_t> features;
+  features.reserve(n_temporal);
   for (std::size_t i = 0; i < n_temporal; ++i)
     features.push_back(i * pool.first_case_test() / n_temporal);
   for (std::size_t i = 0; i < std::min(most, pool.case_tests.size()); ++i)

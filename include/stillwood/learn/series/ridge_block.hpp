@@ -39,6 +39,7 @@ inline RidgeSolution solve_ridge(const RidgeBlock& block, double penalty, Monito
   const std::size_t size = block.weights.size();
   const std::size_t width = block.width;
   std::vector<double> diagonal;
+  diagonal.reserve(size);
   for (const double weight : block.weights) diagonal.push_back(penalty / weight);
   const GramInverse inverse(block.gram, diagonal, monitor);
   RidgeSolution solution{inverse.times(block.targets), {size, block.targets.columns()}};

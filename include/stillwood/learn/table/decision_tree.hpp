@@ -38,7 +38,8 @@ inline Model fit_decision_tree(const Options& options, const Dataset& data,
     tuned["pruning"] = option_text(recipe.options.pruning);
   }
   judge.reset();
-  model.provenance.wordings = word_tests(*member.trees[0], recipe.features, fit.sample(), data.x);
+  model.provenance.wordings =
+      word_tests(*member.trees[0], recipe.features, fit.sample(), fit.crew, data.x);
   model.members = {std::move(member)};
   fit.tune_softness(recipe, model);
   keep_uncertainty(fit, model, recipe);

@@ -28,6 +28,7 @@ inline std::vector<std::uint32_t> units_of(TableFit& fit) {
   if (fit.validation() == nullptr) return fit.folds(2).units(fit.data.x.rows());
   const Span<const std::int64_t> groups = fit.extras.validation->groups;
   std::vector<std::uint32_t> units;
+  units.reserve(groups.size());
   std::map<std::int64_t, std::uint32_t> firsts;
   for (std::uint32_t i = 0; i < groups.size(); ++i)
     units.push_back(firsts.emplace(groups[i], i).first->second);

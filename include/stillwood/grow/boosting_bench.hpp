@@ -1,0 +1,38 @@
+// What boosted trees are grown by, and with.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "stillwood/core/monitor.hpp"
+#include "stillwood/core/team.hpp"
+#include "stillwood/split/histogram_search.hpp"
+
+namespace stillwood::detail {
+
+struct BoostingSettings {
+  double learning_rate = 0.1;
+  std::optional<std::size_t> max_leaves;
+  std::size_t max_depth = SIZE_MAX;
+  std::size_t min_leaf_rows = 20;
+  double ridge = 0;
+  double min_leaf_hessian = 1e-3;  ///< A leaf with less has nothing left to learn.
+  double row_share = 1;            ///< The chance of each row to be drawn for a tree.
+  BinSearchOptions search;
+  std::size_t kept_bins = 1 << 23;  ///< Of histograms, at 16 bytes each. It changes no result.
+};
+
+/// The threads and the memory that one tree at a time is grown with.
+struct BoostingBench {
+  BoostingBench(std::size_t threads, Monitor& watcher)
+      : team(threads), monitor(watcher), tallies(threads) {}
+
+  Team team;
+  Monitor& monitor;
+  std::vector<CellTally> tallies;  ///< One per thread.
+  std::vector<Histogram> histograms;
+};
+
+}  // namespace stillwood::detail
