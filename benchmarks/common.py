@@ -76,6 +76,14 @@ def seconds(
     return min(times)
 
 
+def least_times(
+    calls: list[Callable[[], Any]], repeats: int, clock: Callable[[], float] = time.process_time
+) -> list[float]:
+    """The calls take turns, so that a busy spell of the machine falls on all alike."""
+    rounds = [[seconds(call, 1, clock) for call in calls] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def geometric_mean(values: Iterable[float]) -> float:
     return float(np.exp(np.mean(np.log(list(values)))))
 

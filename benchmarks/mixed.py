@@ -9,21 +9,21 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from common import error, geometric_mean, parse_arguments, print_header, print_row, seconds
+from common import (
+    error,
+    geometric_mean,
+    least_times,
+    parse_arguments,
+    print_header,
+    print_row,
+)
 from peers import make_model
 from speed import predict_each
 from threadpoolctl import threadpool_limits
 from workloads import BINARY, MIXED, load_frame
 
 LEARNERS = ["RandomForest", "ExtraTrees"]
-
-
-def least_times(calls: list[Callable[[], Any]], repeats: int) -> list[float]:
-    """The calls take turns, so that a busy spell of the machine falls on all alike."""
-    rounds = [[seconds(call) for call in calls] for _ in range(repeats)]
-    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def measure(data: Path, name: str, learner: str) -> tuple[float, float, float]:

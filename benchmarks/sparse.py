@@ -8,9 +8,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 import pandas as pd
-from common import parse_arguments, print_header, print_row, seconds, split
+from common import least_times, parse_arguments, print_header, print_row, seconds, split
 from memory import in_new_process
-from mixed import least_times
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.feature_extraction.text import TfidfVectorizer

@@ -15,7 +15,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import error, geometric_mean, parse_arguments, print_header, print_row, seconds
+from common import (
+    error,
+    geometric_mean,
+    least_times,
+    parse_arguments,
+    print_header,
+    print_row,
+    seconds,
+)
 from peers import LIBRARIES, make_model
 from threadpoolctl import threadpool_limits
 from workloads import MAIN, OTHERS, REGRESSION, Workload, load
@@ -100,15 +108,11 @@ def one_large_tree(data: Path) -> None:
         ["rows", "fit (s)", "time over n log n", "speed-up on two threads, by the clock"],
     )
     unit = 0.0
-    for n_rows, repeats in ((200_000, 3), (2_000_000, 1)):
+    for n_rows, repeats in ((200_000, 5), (2_000_000, 3)):
         X, y = sw.datasets.make_waveform(n_rows, random_state=0)
         X = X.astype(np.float32)
-        one, two = (
-            seconds(
-                partial(sw.DecisionTreeClassifier(n_jobs=n).fit, X, y), repeats, time.perf_counter
-            )
-            for n in (1, 2)
-        )
+        fits = [partial(sw.DecisionTreeClassifier(n_jobs=n).fit, X, y) for n in (1, 2)]
+        one, two = least_times(fits, repeats, time.perf_counter)
         unit = unit or one / (n_rows * np.log(n_rows))
         print_row([n_rows, one, one / (n_rows * np.log(n_rows)) / unit, one / two])
 

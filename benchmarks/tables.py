@@ -16,6 +16,7 @@ from accuracy import NUMERIC
 from common import (
     error,
     geometric_mean,
+    least_times,
     parse_arguments,
     print_header,
     print_row,
@@ -125,7 +126,7 @@ def threads(data: Path) -> None:
     table = RealTable(data, "flights")
     X = table.as_taken_by("BoostedTrees")
     models = (make("BoostedTrees", table, **SAME_TREES["BoostedTrees"], n_jobs=n) for n in (1, 2))
-    one, two = (seconds(partial(m.fit, X, table.y), 3, time.perf_counter) for m in models)
+    one, two = least_times([partial(m.fit, X, table.y) for m in models], 8, time.perf_counter)
     print(f"\nA second thread makes those trees {one / two:.2f} times as fast on flights.")
 
 
