@@ -7,7 +7,7 @@ define test_in
 	cmake --build build/$(1) --parallel $(JOBS)
 	ctest --test-dir build/$(1) --output-on-failure
 endef
-sanitized = -DCMAKE_BUILD_TYPE=None $(foreach language,C CXX, \
+sanitized = -DCMAKE_BUILD_TYPE=None -DSTILLWOOD_HAS_MARCH_NATIVE=OFF $(foreach language,C CXX, \
   "-DCMAKE_$(language)_FLAGS=-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all")
 ADDRESS := address,undefined,float-cast-overflow
 

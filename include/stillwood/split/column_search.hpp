@@ -30,7 +30,7 @@ class ColumnSearch {
       : columns_(columns),
         max_features_(options.max_features),
         monitor_(monitor),
-        wide_(columns.table.columns() > many_features),
+        wide_(columns.wide),
         features_(wide_ ? 0 : columns.table.columns()),
         cuts_(columns, options, monitor, more...),
         groups_(columns, options, Cuts::subset_choice),

@@ -60,6 +60,7 @@ struct Columns {
   std::vector<std::vector<bool>> pooled;
   /// The columns that have few values, for the kernels. It may hold none.
   ByteCodes codes;
+  bool wide = false;  ///< Whether features are drawn in a FeatureOrder, as `many_features` must be.
 };
 
 /// A feature that has been drawn as a candidate.

@@ -27,7 +27,11 @@ class TrainingTable {
  public:
   /// Fills in the features of `schema`. Only the sample's rows are read.
   TrainingTable(const Dataset& data, const Sample& sample, Schema& schema, Monitor& monitor)
-      : columns_{data.x, std::vector<ColumnProfile>(data.x.columns()), {}, {}},
+      : columns_{data.x,
+                 std::vector<ColumnProfile>(data.x.columns()),
+                 {},
+                 {},
+                 data.x.columns() > many_features},
         codable_(GroupLanes::serves(*make_target(sample.shape), sample.shape.width)) {
     describe_features(data, schema);
     ColumnProfiler(sample, columns_, schema, monitor).run(data);
