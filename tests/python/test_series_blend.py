@@ -65,7 +65,9 @@ def test_no_series_is_judged_by_its_own_group(n, n_groups):
     assert forest.fit(X, y).oob_score_ > 0.9
     assert forest.fit(X, y, groups=groups).oob_score_ < 0.3
     assert forest.score(X, y) > 0.9
-    assert forest.fit(X, y, groups=np.zeros(n)).oob_score_ > 0.9
+    assert forest.fit(X, y).oob_score_ > 0.9
+    with pytest.raises(ValueError, match="one group only"):
+        forest.fit(X, y, groups=np.zeros(n))
 
 
 def test_the_out_of_bag_attributes_follow_weights_a_scorer_and_the_file(tmp_path):

@@ -114,7 +114,8 @@ def test_descriptions_speak_in_seconds_and_hertz_and_name_their_channel(resample
 def test_the_rate_follows_the_series_and_is_checked():
     X, y = hums()
     assert X[2:, :, 5:].sample_rate == X[0].sample_rate == (2 * X).sample_rate == X.sample_rate
-    assert X[..., ::2].sample_rate is None
+    assert X[..., ::2].sample_rate == X.sample_rate / 2
+    assert X[..., [0, 1, 3]].sample_rate is None
     assert pickle.loads(pickle.dumps(X)).sample_rate == X.sample_rate
     tree = series.PatternTreeClassifier(2, max_depth=1).fit(np.asarray(X), y, sample_rate=100)
     assert re.search(r"for [\d.]+ s", stillwood.export_text(tree))

@@ -22,8 +22,9 @@ struct StreamOptions {
 };
 
 /// Runs a pattern forest or a segment-and-combine model over a recording that comes in pieces of
-/// any size. No result depends on later samples, so a gap repeats its channel's last value. A
-/// channel with no sample in a whole window is missing; when all are, the stream starts anew.
+/// any size. No result depends on later samples, so a gap repeats its channel's last value until
+/// it closes, and is then bridged by a line. A channel with no sample in a whole window is missing;
+/// when all are, the stream starts anew.
 class SeriesStream {
  public:
   /// Enough to steady the result, while it follows a change of class within a few instants.

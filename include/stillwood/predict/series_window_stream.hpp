@@ -138,6 +138,11 @@ class WindowStream {
     };
     for (std::size_t t = 0; t < samples.columns(); ++t) {
       monitor.poll_after(ages_.size());
+      for (std::size_t c = 0; c < ages_.size(); ++c) {
+        if (ages_[c] == 0 || ages_[c] == window || std::isnan(samples(c, t))) continue;
+        flush(t);  // Earlier windows must not see this sample.
+        bridge(c, samples(c, t));
+      }
       if (!append(samples, t)) {
         flush(t);
         recent.clear();
@@ -152,6 +157,18 @@ class WindowStream {
       if (ends_.size() == classifier.block_size) flush(t + 1);
     }
     flush(samples.columns());
+  }
+
+  /// Redraws a channel's open gap, which has repeated its last value, as a line to `next`.
+  void bridge(std::size_t channel, double next) {
+    std::vector<double>& recent = queue_.samples;
+    const std::size_t length = recent.size() / ages_.size();
+    const std::size_t age = ages_[channel];
+    for (std::size_t back = 1; back <= std::min(age, length); ++back) {
+      double& held = recent[(length - back) * ages_.size() + channel];
+      const double line = next + (held - next) * real(back) / real(age + 1);
+      if (!std::isnan(held)) held = std::clamp(line, std::min(held, next), std::max(held, next));
+    }
   }
 
   /// Takes one instant. Returns whether the window that ends there holds any sample.

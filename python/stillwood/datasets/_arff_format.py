@@ -7,7 +7,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from string import digits
 from typing import Any
 
 import numpy as np
@@ -45,12 +44,17 @@ def _parse(lines: Lines) -> Any:
     raise Broken(reason, source.number)
 
 
-def _label_attribute(names: list[str], kinds: list[str]) -> str | None:
-    """The nominal attribute, or else the last if it is not named as the one before it is."""
-    if kinds.count("nominal") == 1:
-        return names[kinds.index("nominal")]
-    stems = {name.rstrip(digits + ".") for name in names[-2:]}
-    return names[-1] if len(stems) == 2 and kinds[-1] == "numeric" else None
+def _label_attribute(names: list[str], kinds: list[str], line: int) -> str | None:
+    """The nominal attribute, or else a last one that is not named as the one before it is."""
+    label = names[kinds.index("nominal")] if kinds.count("nominal") == 1 else None
+    stems = [re.sub(r"[\d.]+", "", name) for name in names if name != label]
+    if label is None and len(set(stems[-2:])) == 2 and kinds[-1] == "numeric":
+        label, stems = names[-1], stems[:-1]
+    if len(stems) > 2 and stems[0] != stems[1] == stems[2] and names[0] != label:
+        if label is None and stems[0].lower() in ("target", "class", "label", "y"):
+            return names[0]
+        raise Broken(f"the attribute {names[0]!r} is not named as the samples are; remove it", line)
+    return label
 
 
 def _outcomes(column: Labels, numbers: list[int]) -> Labels | None:
@@ -67,7 +71,7 @@ def read_arff(lines: Lines) -> Contents:
     data, header = _parse(lines)
     if len(data) == 0:
         raise Broken("the file ends here, with no series", lines[-1][0])
-    label = _label_attribute(header.names(), header.types())
+    label = _label_attribute(header.names(), header.types(), lines[0][0])
     samples = [name for name in header.names() if name != label]
     if not samples:
         raise Broken("it has no attribute besides the label", lines[0][0])
@@ -91,4 +95,5 @@ def read_arff(lines: Lines) -> Contents:
             if series and len(values) != len(series[0]):
                 raise ValueError(f"the case has {len(values)} channels, not {len(series[0])}")
             series.append(unpadded(values))
-    return series, None if label is None else _outcomes(data[label], [n for n, _ in lines])
+    numbers = [number for number, _ in lines]
+    return Contents(series, None if label is None else _outcomes(data[label], numbers))

@@ -9,7 +9,7 @@ from stillwood.datasets._arff_format import read_arff
 from stillwood.datasets._series_text import Broken, Contents, Lines
 from stillwood.datasets._ts_format import read_ts
 from stillwood.datasets._ucr_format import read_ucr
-from stillwood.series._named import stacked
+from stillwood.series._named import Sampling, stacked
 
 _UNPACK = "unpack it first"
 _BY_FRAME = "read it as a data frame, and see series.from_frame"
@@ -37,6 +37,9 @@ _OTHER_FORMATS = (
     (rb"(\xef\xbb\xbf)?\s*<(\?xml|(?i:!doctype|html))", "an XML or HTML file", _BY_FRAME),
 )
 
+#: A label that starts as a comment does, and then numbers.
+_HIDDEN_CASE = re.compile(r"[#%][^\s,;]+[\s,;]([\s,;]*[+-]?\.?\d)([\d\s,;.eE+?-]|(?i:nan))*")
+
 
 def _not_read(what: str, cure: str) -> str:
     return f"this is {what}, and only .ts, .arff and delimited text are read; {cure}"
@@ -50,11 +53,17 @@ def _lines(path: Path) -> Lines:
                 raise Broken(_not_read(what, cure), 1)
         # Comments come in any encoding. Bytes that are not UTF-8 are refused anywhere else.
         text = file.read().decode("utf-8-sig", errors="surrogateescape")
-    lines = [
-        (number, line)
-        for number, line in enumerate(re.split("\r\n?|\n", text), start=1)
-        if re.search(r'[^\s,;"]', line) and not line.lstrip().startswith(("#", "%"))
-    ]
+    lines = []
+    has_header = re.search(r"(^|\r)[ \t]*@", text, re.MULTILINE)
+    for number, line in enumerate(re.split("\r\n?|\n", text), start=1):
+        if not has_header and _HIDDEN_CASE.fullmatch(line):
+            raise Broken(
+                "it may be a comment or a case. Put its label in quotes, or a space after the "
+                f"{line[0]}",
+                number,
+            )
+        if re.search(r'[^\s,;"]', line) and not line.lstrip().startswith(("#", "%")):
+            lines.append((number, line))
     for number, line in lines:
         if re.search("[\0\udc80-\udcff]", line):
             raise Broken("it is not UTF-8 text; save the file as UTF-8", number)
@@ -107,7 +116,7 @@ def load_series(
     if decimal not in (".", ","):
         raise ValueError(f"decimal must be '.' or ','; got {decimal!r}")
     try:
-        series, y = _read(_lines(Path(path)), label, decimal)
+        series, y, rate = _read(_lines(Path(path)), label, decimal)
     except Broken as broken:
         raise ValueError(f"{os.fspath(path)}, line {broken.line}: {broken.reason}") from None
-    return stacked(series), y
+    return stacked(series, Sampling(rate=rate)), y

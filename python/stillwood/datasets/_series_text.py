@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,13 @@ GAPS = frozenset({"?", "nan", "na", "n/a", "#n/a", "null", ""})
 
 #: The lines that are neither blank nor comments, with their numbers.
 Lines = list[tuple[int, str]]
-Contents = tuple[list[Matrix], Labels | None]
+
+
+class Contents(NamedTuple):
+    series: list[Matrix]
+    y: Labels | None
+    #: In hertz, if the stamps are dates or times.
+    rate: float | None = None
 
 
 class Broken(Exception):
@@ -52,13 +59,19 @@ def unpadded(series: Matrix) -> Matrix:
 
 
 def read_labels(texts: list[str], by_value: bool = False) -> Labels:
-    """Integers if that merges no classes. ``by_value``, 1 and 1.0000000e+00 are one anyway."""
+    """Integers if that merges no classes.
+
+    ``by_value``, 1 and 1.0000000e+00 are one anyway, but not 007 and 7, or 1.1 and 1.10.
+    """
     if not all(map(NUMBER.fullmatch, texts)):
         return np.array(texts)
     numbers = np.array(texts, dtype=np.float64)
     if not (np.abs(numbers) < 2**53).all():
         return np.array(texts)
     whole = bool((numbers == np.floor(numbers)).all())
-    if not by_value and not (whole and len(set(numbers)) == len(set(texts))):
+    merges = len(set(numbers)) < len(set(texts))
+    if merges and (not whole or any(re.match(r"0\d", text) for text in texts)):
+        return np.array(texts)
+    if not by_value and (merges or not whole):
         return np.array(texts)
     return numbers.astype(np.int64) if whole else numbers

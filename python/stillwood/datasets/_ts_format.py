@@ -14,7 +14,15 @@ from stillwood.datasets._series_text import (
     read_values,
     unpadded,
 )
-from stillwood.series._stamps import Timed, elapsed, equally_spaced, timed, usual_step
+from stillwood.series._stamps import (
+    Timed,
+    elapsed,
+    equally_spaced,
+    is_iso_time,
+    sampled_at,
+    timed,
+    usual_step,
+)
 
 _PAIR = r"\(([^(),]*),([^(),]*)\)"
 _STAMPED_CHANNEL = re.compile(rf"\s*{_PAIR}(\s*,\s*{_PAIR})*\s*")
@@ -32,7 +40,7 @@ def _stamped_case(channels: list[str]) -> Timed:
         raise ValueError("the time stamps of a channel must increase")
     values = np.full((len(channels), len(times)), np.nan)
     values[owners, np.arange(len(times))] = read_values(texts)
-    return timed(values, times, "a case")
+    return timed(values, times, "a case")._replace(in_seconds=is_iso_time(stamps[0]))
 
 
 def _plain_case(channels: list[str]) -> Matrix:
@@ -100,14 +108,15 @@ class _TsReader:
         self._check_shape(*case.values.shape)
         if not self._equal_lengths():
             values = unpadded(case.values)
-            case = Timed(values, case.times[: values.shape[1]], name)
+            case = case._replace(values=values, times=case.times[: values.shape[1]])
         self.cases.append(case)
 
-    def series(self) -> list[Matrix]:
+    def series(self) -> tuple[list[Matrix], float | None]:
+        """And their rate."""
         if not self.cases:
             raise ValueError("the file ends here, with no series")
         step = usual_step(self.cases) if self.flags.get("timestamps") else None
-        return equally_spaced(self.cases, step)
+        return equally_spaced(self.cases, step), sampled_at(self.cases, step).rate
 
     def _take_label(self, line: str, stamped: bool) -> str:
         """Note the label, and return the rest of the line."""
@@ -150,7 +159,7 @@ def read_ts(lines: Lines) -> Contents:
             else:
                 reader.read_case(line.strip(), f"the case on line {number}")
     with on_line(lines[-1][0]):
-        series = reader.series()
+        series, rate = reader.series()
     if reader.flags.get("targetlabel"):
-        return series, np.array(reader.labels, dtype=np.float64)
-    return series, read_labels(reader.labels) if reader.labels else None
+        return Contents(series, np.array(reader.labels, dtype=np.float64), rate)
+    return Contents(series, read_labels(reader.labels) if reader.labels else None, rate)

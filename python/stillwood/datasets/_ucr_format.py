@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from stillwood._typing import Floats
+from stillwood._typing import Floats, Labels
 from stillwood.datasets._series_text import (
     GAPS,
     NUMBER,
@@ -21,6 +21,8 @@ from stillwood.datasets._series_text import (
 
 #: What people call the column of labels.
 _HEADINGS = frozenset({"label", "labels", "class", "classes", "target", "category", "id", "name"})
+#: So many cases may each have a class of their own.
+_FEW = 20
 _REMOVE_HEADER = (
     "remove the header; or read a table with a row for each instant as a data frame, and pass it "
     "to series.from_frame"
@@ -96,11 +98,8 @@ def _check_total(rows: Floats, labels: list[str], line: int) -> None:
 
 def _check_first_column(rows: Floats, labels: list[str], line: int) -> None:
     """Samples, or the numbers of the rows, would pass for labels."""
-    if not all(map(NUMBER.fullmatch, labels)):
-        return
-    first, last = np.array(labels, dtype=np.float64), rows[:, -1]
 
-    def repeats(column: Floats) -> bool:
+    def repeats(column: Labels) -> bool:
         return 2 * len(np.unique(column)) <= len(column)
 
     def is_whole(column: Floats) -> bool:
@@ -109,13 +108,19 @@ def _check_first_column(rows: Floats, labels: list[str], line: int) -> None:
     def could_be_classes(column: Floats) -> bool:
         return is_whole(column) and repeats(column) and len(np.unique(column)) > 1
 
-    if is_whole(first):
-        rivals = [rows[:, :2].T, rows[:, :-3:-1].T]  # Each end, and the column beside it.
-        doubtful = not repeats(first) and any(
-            could_be_classes(end[0]) and not repeats(end[-1]) for end in rivals
-        )
-    else:
+    def overlap(one: Floats, other: Floats) -> bool:
+        return not (one.max() < other.min() or other.max() < one.min())
+
+    numeric = all(map(NUMBER.fullmatch, labels))
+    first, last = np.array(labels, np.float64 if numeric else str), rows[:, -1]
+    ends = [rows[:, :2].T, rows[:, :-3:-1].T]  # Each, and the column beside it.
+    has_rival = any(could_be_classes(end[0]) and not repeats(end[-1]) for end in ends)
+    if numeric and not is_whole(first):
         doubtful = not repeats(first) or could_be_classes(last)
+    else:
+        doubtful = (has_rival and not repeats(first)) or len(set(labels)) == len(labels) > _FEW
+    if numeric and could_be_classes(last):  # Whole samples, as from a converter, repeat as well.
+        doubtful |= overlap(first, rows[:, 0]) and not overlap(last, ends[1][-1])
     if doubtful:
         raise Broken(
             f"the first column ({', '.join(labels[:3])} ...) does not look like class labels. Say "
@@ -159,4 +164,4 @@ def read_ucr(lines: Lines, label: str | None, decimal: str) -> Contents:
     _check_total(table, labels, numbers[-1])
     if label == "auto":
         _check_first_column(table, labels, numbers[0])
-    return series, read_labels(labels, by_value=True) if labels else None
+    return Contents(series, read_labels(labels, by_value=True) if labels else None)

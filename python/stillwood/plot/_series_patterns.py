@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from stillwood._text import named_model
@@ -69,6 +70,12 @@ def pattern(pattern: Pattern, series: ArrayLike | None = None, *, ax: Axes | Non
     return ax
 
 
+def _rate_as_seen(model: PatternTreeClassifier) -> float | None:
+    """Resampled series have none."""
+    rate: float | None = None if model._layout["points"] else model.sample_rate_
+    return rate
+
+
 def pattern_tree(
     model: PatternTreeClassifier,
     *,
@@ -88,6 +95,7 @@ def pattern_tree(
     for channel, found in zip(model.pattern_channels_, model.patterns_, strict=True):
         levels.setdefault(channel, []).extend(np.concatenate([p.levels for p in found.segments]))
     longest = max(map(len, model.patterns_), default=0)
+    rate = _rate_as_seen(model)
 
     def decorate(node: int, box: Box) -> Box:
         feature = int(model.tree_.feature[node])
@@ -108,7 +116,7 @@ def pattern_tree(
             heading=wrap(f"pattern {feature}{in_channel(model, channel)}"),
             picture=picture,
             details=[
-                f"{span}, {len(found)} long",
+                f"{span}, {len(found) / rate:.3g} s long" if rate else f"{span}, {len(found)} long",
                 f"{test}?",
                 f"{model.tree_.n_node_samples[node]:,} series",
             ],
@@ -139,6 +147,11 @@ def match_path(model: PatternTreeClassifier, series: ArrayLike, *, ax: Axes | No
         title(panel, f"{text}, {verdict}" if step is path.steps[-1] else text)
         for line in panel.lines[1:]:
             line.set(linestyle="-" if step.found else (0, (2, 1)))
+    if rate := _rate_as_seen(model):
+        seconds = MaxNLocator(6).tick_values(0, path.series.shape[1] / rate)
+        seconds = seconds[(seconds >= 0) & (seconds * rate < path.series.shape[1])]
+        for panel in made:
+            panel.set_xticks(seconds * rate, [f"{time:.8g} s" for time in seconds])
     return ax
 
 

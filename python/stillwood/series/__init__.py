@@ -12,7 +12,7 @@ NaN at the end of all channels is padding. Any other NaN is a gap, which a strai
 from stillwood.series._cases import Cases
 from stillwood.series._cutting import windows
 from stillwood.series._explanation import SeriesExplanation, Stretch
-from stillwood.series._frames import from_frame
+from stillwood.series._long_tables import from_frame
 from stillwood.series._motifs import Motif, MotifMatch
 from stillwood.series._pattern_forest import (
     PatternForestClassifier,

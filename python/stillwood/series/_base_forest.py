@@ -15,6 +15,7 @@ from stillwood.series._cases import Cases
 from stillwood.series._collections import SeriesLike, read_count
 from stillwood.series._estimator import SeriesEstimator, Training
 from stillwood.series._explanation import SeriesExplanation
+from stillwood.series._frames import index_of
 from stillwood.series._motifs import Motif, MotifMatch
 from stillwood.series._stream import Stream
 
@@ -100,7 +101,7 @@ class BasePatternForest(SeriesEstimator):
     ) -> Stream:
         """Start to follow a growing recording, each window of which is predicted as a series.
 
-        No result depends on later samples, so here a gap repeats the last value before it. A
+        No result depends on later samples, so a gap repeats the last value until it closes. A
         channel with no sample in a whole window is missing.
 
         Parameters
@@ -112,14 +113,19 @@ class BasePatternForest(SeriesEstimator):
             One window in so many is predicted, and the result stands until the next.
         window : int or None, default=None
             Its samples. None is the median length of the training series.
-        case_values : table of one row, default=None
+        case_values : dict, or table of one row, default=None
             Those of the recording, if the model takes any.
         """
         self._fitted()
         if (case_values is None) != (self._case_coder is None):
             raise ValueError(f"case_values must hold the model's own: {self.case_value_names_}")
-        case = None if case_values is None else Cases([None], case_values)
-        coded = self._apart(case, self._case_coder, "the stream")[1]
+        coded = None
+        if self._case_coder is not None:
+            is_row = index_of(case_values) is not None and case_values.ndim == 1
+            row = case_values.to_dict() if is_row else case_values
+            coded = self._case_coder.code(row, type(self).__name__, "case_values")
+            if len(coded) != 1:
+                raise ValueError(f"case_values must have one row; got {len(coded)}")
         return Stream(
             self,
             memory,

@@ -1,6 +1,6 @@
 """Series as the core takes them: matrices of shape (channels, time)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from stillwood import _core
 from stillwood._targets import _floats
-from stillwood._typing import Matrix
+from stillwood._typing import Labels, Matrix
 from stillwood.series._cases import Cases
 from stillwood.series._frames import (
     Recording,
@@ -18,13 +18,14 @@ from stillwood.series._frames import (
     read_frame,
     read_panel,
 )
-from stillwood.series._named import names_of, rate_of
+from stillwood.series._named import UNKNOWN, Sampling, sampling_of
 from stillwood.series._stamps import (
     are_clock_times,
     elapsed,
     equally_spaced,
-    rate_at,
+    sampled_at,
     timed,
+    trusted_step,
     usual_step,
 )
 
@@ -36,39 +37,34 @@ SeriesLike: TypeAlias = Any
 _MOST_STEP_RATIO = 3
 #: Rates within this ratio are one rate, measured twice.
 _MOST_RATE_RATIO = 1.05
+#: Enough for a stream that is fed row by row to tell its rate.
+_REMEMBERED_STAMPS = 100
 
 
-class Sampling(NamedTuple):
-    """What series say of themselves besides their values. A model holds later ones to it."""
+def _joined(known: Sampling, own: Sampling, name: str) -> Sampling:
+    """With what one more series says, which must agree."""
+    if own.names:
+        _core.series.check_channel_names(known.names, own.names, name)
+    if own.rate and known.rate and _differ(own.rate, known.rate):
+        raise ValueError(
+            f"{name} is sampled at {own.rate:.6g} Hz, but {known.rate:.6g} Hz is expected; read it "
+            f"with series.from_frame(step={1 / known.rate:.6g})"
+        )
+    if own.step and known.step and _differ(own.step, known.step):
+        raise ValueError(
+            f"the samples of {name} are {own.step:.6g} apart, but {known.step:.6g} is expected; "
+            f"give its stamps that unit, and read it with series.from_frame(step={known.step:.6g})"
+        )
+    return Sampling(own.names or known.names, known.step or own.step, known.rate or own.rate)
 
-    names: Sequence[str] = ()
-    #: The time between samples, if their stamps were bare numbers, whose unit is not known.
-    step: float | None = None
-    #: In hertz.
-    rate: float | None = None
 
-    def step_for(self, in_seconds: bool) -> float | None:
-        """The spacing that stamps of one kind should have."""
-        return 1 / self.rate if in_seconds and self.rate else self.step
-
-    def joined(self, names: Sequence[str], rate: float | None, name: str) -> "Sampling":
-        """With what one more series says, which must agree."""
-        if names:
-            _core.series.check_channel_names(self.names, names, name)
-        if rate and self.rate and max(rate / self.rate, self.rate / rate) > _MOST_RATE_RATIO:
-            raise ValueError(
-                f"{name} is sampled at {rate:.6g} Hz, but {self.rate:.6g} Hz is expected; read it "
-                f"with series.from_frame(step={1 / self.rate:.6g})"
-            )
-        return Sampling(names or self.names, self.step, self.rate or rate)
+def _differ(one: float, other: float) -> bool:
+    return max(one / other, other / one) > _MOST_RATE_RATIO
 
 
 class Collection(NamedTuple):
     series: Matrix | list[Matrix]
     sampling: Sampling
-
-
-_UNKNOWN = Sampling()
 
 
 def _numbers(values: Any, name: str) -> Matrix:
@@ -80,6 +76,9 @@ def _numbers(values: Any, name: str) -> Matrix:
 
 
 def read_recording(series: Any, name: str = "the series") -> Recording:
+    if isinstance(series, Mapping):  # By channel: a sample, or several.
+        channels = [np.atleast_1d(np.nan if x is None else x) for x in series.values()]
+        return read_recording(channels, name)._replace(sampling=Sampling(list(map(str, series))))
     if not isinstance(series, np.ndarray) and (frame := as_frame(series, name)) is not None:
         return read_frame(frame, name)
     try:
@@ -91,20 +90,19 @@ def read_recording(series: Any, name: str = "the series") -> Recording:
     if array.ndim not in (1, 2):
         raise ValueError(
             f"{name} must have the shape (time,) or (channels, time); got {array.shape}"
+            + (". One series of a collection is X[0]" if array.ndim == 3 else "")
         )
-    return Recording(
-        np.atleast_2d(array), names_of(series), index_stamps(series), name, rate_of(series)
-    )
+    return Recording(np.atleast_2d(array), sampling_of(series), index_stamps(series), name)
 
 
 def _collect(recordings: list[Recording], known: Sampling) -> Collection:
     """Check that the channels agree, and space the samples that have stamps equally."""
     for recording in recordings:
-        known = known.joined(recording.names, recording.rate, recording.name)
+        known = _joined(known, recording.sampling, recording.name)
     series = [recording.values for recording in recordings]
     stamped = {
         i: timed(values, stamps, name)
-        for i, (values, _, stamps, name, _) in enumerate(recordings)
+        for i, (values, _, stamps, name) in enumerate(recordings)
         if stamps is not None
     }
     if cases := list(stamped.values()):
@@ -114,35 +112,50 @@ def _collect(recordings: list[Recording], known: Sampling) -> Collection:
                 f"the time stamps are {found:.6g} apart, but those in training were {step:.6g} "
                 "apart. Give them in the same unit, or choose the step with series.from_frame"
             )
-        step = step or found
-        rate = rate_at(cases, step)
+        step = step or trusted_step(cases)
+        rate = sampled_at(cases, step).rate
         known = known._replace(rate=known.rate or rate) if rate else known._replace(step=step)
         for i, values in zip(stamped, equally_spaced(cases, step), strict=True):
             series[i] = values
     return Collection(series, known)
 
 
-def read_series(series: Any, known: Sampling = _UNKNOWN) -> Matrix:
+def read_series(series: Any, known: Sampling = UNKNOWN) -> Matrix:
     return _collect([read_recording(series)], known).series[0]
 
 
-def read_piece(samples: Any, known: Sampling) -> Matrix:
-    """The next samples of a stream. Each gets a result, so none can be moved or added."""
-    values, names, stamps, name, rate = read_recording(samples)
-    known.joined(names, rate, name)
-    if stamps is not None and len(stamps) > 1:
-        gaps = np.diff(elapsed(stamps))
+def read_piece(
+    samples: Any, known: Sampling, earlier: Labels | None
+) -> tuple[Matrix, Labels | None]:
+    """The next samples of a stream, and its latest stamps, of which ``earlier`` were the last.
+
+    Each sample gets a result, so none can be moved or added.
+    """
+    values, sampling, stamps, name = read_recording(samples)
+    _joined(known, sampling, name)
+    if stamps is None or len(stamps) == 0:
+        return values, earlier if values.size == 0 else None
+    if earlier is not None:
+        stamps = np.concatenate([earlier, stamps])
+    if len(gaps := np.diff(elapsed(stamps))):
         step = known.step_for(are_clock_times(stamps)) or float(np.median(gaps))
         if (uneven := np.abs(gaps - step) >= step / 2).any():
-            row = uneven.argmax() + 1
+            row = uneven.argmax() + values.shape[1] - len(gaps)
             raise ValueError(
-                f"a stream needs equally spaced samples, but row {row} comes {gaps[row - 1]:.6g} "
-                f"after the one before it, not {step:.6g}; pass the frame through series.from_frame"
+                f"a stream needs equally spaced samples, but row {row} comes "
+                f"{gaps[uneven][0]:.6g} after the one before it, not {step:.6g}; pass the frame "
+                "through series.from_frame, and give X[0]. After a pause, reset the stream"
             )
-    return values
+        # Jitter cancels in the sum, but for that of its two ends.
+        if abs(gaps.sum() / step - len(gaps)) > 1 + (_MOST_RATE_RATIO - 1) * len(gaps):
+            raise ValueError(
+                f"the samples are {gaps.mean():.6g} apart, but {step:.6g} is expected; pass the "
+                f"frame through series.from_frame(step={step:.6g}), and give X[0]"
+            )
+    return values, stamps[-_REMEMBERED_STAMPS:]
 
 
-def read_collection(X: SeriesLike, name: str = "X", known: Sampling = _UNKNOWN) -> Collection:
+def read_collection(X: SeriesLike, name: str = "X", known: Sampling = UNKNOWN) -> Collection:
     if isinstance(X, Cases):
         raise TypeError(f"{name} has case values, which only a pattern forest takes")
     nested = getattr(X, "dtype", None) == np.dtype(object) and np.ndim(X) == 1
@@ -159,9 +172,9 @@ def read_collection(X: SeriesLike, name: str = "X", known: Sampling = _UNKNOWN) 
                 f"{name} must have the shape (cases, time) or (cases, channels, time), or be a "
                 f"list of series; got shape {array.shape}. Reshape it: one series is [series]"
             )
-        if array.ndim == 2 and len(names := names_of(X)) > 1:
+        if array.ndim == 2 and len(names := sampling_of(X).names) > 1:
             raise ValueError(f"{name} is one series, of the channels {names}; pass [series]")
-        known = known.joined(names_of(X), rate_of(X), name)
+        known = _joined(known, sampling_of(X), name)
         collection = Collection(array[:, None] if array.ndim == 2 else array, known)
     if len(collection.series) == 0:
         raise ValueError(f"{name} holds no series")

@@ -1,5 +1,7 @@
 """One labelled recording, cut into cases."""
 
+import warnings
+import zlib
 from typing import Any
 
 import numpy as np
@@ -10,18 +12,16 @@ from stillwood._columns import is_missing
 from stillwood._typing import Integers, Labels, Matrix
 from stillwood.series._collections import read_count, read_recording
 from stillwood.series._frames import Recording
-from stillwood.series._named import with_names
-from stillwood.series._stamps import elapsed, equally_spaced, rate_at, timed, usual_step
+from stillwood.series._named import Sampling, described
+from stillwood.series._stamps import elapsed, equally_spaced, sampled_at, timed, usual_step
 
 #: The groups that a class is spread over if it has the windows, so that five folds all have it.
 _GROUPS_PER_CLASS = 5
 
 
-def _labelled_instants(
-    recording: Recording, labels: ArrayLike
-) -> tuple[Matrix, Labels, float | None]:
-    """Equally spaced samples, each with the label of the latest row, and their rate."""
-    values, _, stamps, name, rate = recording
+def _labelled_instants(recording: Recording, labels: ArrayLike) -> tuple[Matrix, Labels, Sampling]:
+    """Equally spaced samples, each with the label of the latest row, and their spacing."""
+    values, sampling, stamps, name = recording
     # In a list, numpy would turn a NaN among texts into one more text.
     given = np.asarray(labels, object if isinstance(labels, list | tuple) else None)
     if given.shape != values.shape[1:]:
@@ -30,14 +30,14 @@ def _labelled_instants(
             f"got the shape {given.shape}. An array's shape is (channels, time)"
         )
     if stamps is None:
-        return values, given, rate
+        return values, given, sampling
     case = timed(values, stamps, name)
     step = usual_step([case])
     values = equally_spaced([case], step)[0]
     places = elapsed(stamps) / (step or 1)
     order = np.argsort(places, kind="stable")
     latest = order[np.searchsorted(places[order], np.arange(values.shape[1]) + 0.5) - 1]
-    return values, given[latest], rate_at([case], step)
+    return values, given[latest], sampled_at([case], step, sampling.names)
 
 
 def _label_codes(labels: Labels) -> Integers:
@@ -67,7 +67,7 @@ def windows(
 ) -> tuple[Matrix, Labels, Integers]:
     """Cut one recording, with a class at each instant, into cases that have one class each.
 
-    Windows of different groups share no sample, so with `GroupKFold`, or ``fit(groups=)``, no
+    Windows of different groups share no sample, so with `GroupKFold` no
     window is judged by a model that has seen part of it. A long stretch of one class is cut into
     several groups, and the windows across those cuts are left out. So are those in which the label
     changes or is missing, or most instants have no sample.
@@ -83,7 +83,8 @@ def windows(
     Returns
     -------
     X : ndarray of shape (cases, channels, length)
-        In order of time. It keeps the channels' names, and any sample rate.
+        In order of time. It keeps the channels' names and any sample rate, and the groups, which a
+        model then uses for its own folds.
     y, groups : ndarray of shape (cases,)
 
     Examples
@@ -95,7 +96,7 @@ def windows(
     """
     length, step = read_count(length, "length"), read_count(step, "step")
     given = read_recording(recording, "the recording")
-    values, at, rate = _labelled_instants(given, labels)
+    values, at, sampling = _labelled_instants(given, labels)
     if length > len(at):
         raise ValueError(f"length is {length}, but the recording has only {len(at)} samples")
     step = min(step, len(at))
@@ -115,4 +116,13 @@ def windows(
     X = sliding_window_view(values, length, axis=1).transpose(1, 0, 2)[starts]
     y = np.array(at[starts].tolist()) if at.dtype == object else at[starts]
     numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-    return with_names(X, given.names, rate), y, numbers
+    if lost := sorted(set(codes[codes >= 0].tolist()) - set(codes[starts].tolist())):
+        classes = at[[np.argmax(codes == code) for code in lost]].tolist()
+        warnings.warn(
+            f"no window holds the classes {classes} throughout, so y lacks them; "
+            "choose a smaller length or step",
+            stacklevel=2,
+        )
+    # Those of other recordings get other numbers, so that collections can be concatenated.
+    origin = zlib.crc32(values.tobytes()) << 31
+    return described(X, sampling, origin + numbers.astype(np.int64)), y, numbers

@@ -14,7 +14,9 @@ from stillwood._progress import progress_bar
 from stillwood._tables import TableCoder
 from stillwood._typing import Floats, Labels, Matrix
 from stillwood.series._cases import Cases
-from stillwood.series._collections import Sampling, SeriesLike, read_collection, read_series
+from stillwood.series._collections import SeriesLike, read_collection, read_series
+from stillwood.series._frames import by_case
+from stillwood.series._named import Sampling, groups_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -93,13 +95,15 @@ class SeriesEstimator(Estimator):
             the end of a series is padding. Any other NaN is bridged by a straight line. A pattern
             forest also takes `Cases`.
         y : array-like of shape (cases,), or (cases, n_outputs) for regression
-            Class labels or targets.
+            Class labels or targets. If pandas indexes them by the cases of a (case, time) frame,
+            they may come in any order.
         sample_weight : array-like of shape (cases,), default=None
             Only the ratios matter. A series of weight 0 is dropped.
         groups : array-like of shape (cases,), default=None
-            When a parameter is ``"auto"``, series of one group never judge each other.
+            In the model's own folds, series of one group never judge each other. None is the groups
+            of `windows`, if X is from there.
         X_val, y_val : array-like, default=None
-            Judge each ``"auto"`` parameter in place of internal folds. No tree learns from them.
+            Take the place of the model's own folds. No tree learns from them.
         channel_names : iterable of str, default=None
             By default, those that X has. They are saved with the model, and checked whenever a
             later X has names.
@@ -118,7 +122,7 @@ class SeriesEstimator(Estimator):
         if y_val is not None:
             X_val, values = self._apart(X_val, training.coder, "X_val")
             x_val = read_collection(X_val, "X_val", training.sampling).series
-            outcomes = self._validation_outcomes(y_val, training.classes)
+            outcomes = self._validation_outcomes(by_case(X_val, y_val), training.classes)
             training.validation = _core.series.Dataset(
                 x_val, case_values=training.described(values), **outcomes
             )
@@ -138,6 +142,9 @@ class SeriesEstimator(Estimator):
         if isinstance(X, Cases) and self._learner == "pattern_forest":
             X, (coder, values) = X.series, TableCoder.learn(X.values, "from_dtype")
         x, sampling = read_collection(X, "X", Sampling(names, rate=_read_rate(sample_rate)))
+        y, sample_weight, groups = (by_case(X, given) for given in (y, sample_weight, groups))
+        if groups is None and (own := groups_of(X)) is not None and len(np.unique(own)) > 1:
+            groups = own
         classes, outcomes = self._outcomes(y, len(x), sample_weight, groups)
         return Training(x, classes, outcomes, sampling, None, coder, values)
 
@@ -233,6 +240,10 @@ class SeriesClassifier(_targets.Classifier, SeriesEstimator):
         """The most probable class of each series; the first of ``classes_`` in a tie."""
         codes = self._predict(X).argmax(axis=1)
         return self.classes_.take(codes)  # type: ignore[no-any-return]
+
+    def score(self, X: SeriesLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The weighted share of the series whose predicted class is their label."""
+        return super().score(X, by_case(X, y), by_case(X, sample_weight))
 
     def predict_proba(self, X: SeriesLike) -> Floats:
         """Class probabilities, one column for each of ``classes_``."""

@@ -19,6 +19,10 @@ class Stretch(NamedTuple):
     share: float
 
 
+def _seconds(time: float) -> str:
+    return f"{time:.4g} s" if time < 1000 else f"{time:.0f} s"
+
+
 @dataclass(frozen=True, repr=False)
 class SeriesExplanation:
     """Each channel's and instant's share of one prediction.
@@ -87,7 +91,12 @@ class SeriesExplanation:
         return f"{name}: {self.output[k]:.3g}, from a base of {self.base_values[k]:.3g}"
 
     def __repr__(self) -> str:
-        channel, start, stop, share = self.stretches()[0]
+        channel, start, stop, share = max(self.stretches(), key=lambda found: abs(found.share))
+        own = self.case_shares[:, self.index_of()]
+        if len(own) and abs(own[j := np.abs(own).argmax()]) > abs(share):
+            return f"<{self.summary()}; most from {self.case_value_names[j]}: {own[j]:+.2g}>"
         rate = self.sample_rate
-        when = f"{start / rate:.4g} s to {stop / rate:.4g} s" if rate else f"{start} to {stop}"
+        when = (
+            f"{_seconds(start / rate)} to {_seconds(stop / rate)}" if rate else f"{start} to {stop}"
+        )
         return f"<{self.summary()}; most from {channel}, {when}: {share:+.2g}>"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from stillwood._core.series import DEFAULT_MEMORY
@@ -12,6 +13,7 @@ from stillwood._uncertainty import Intervals, Sets
 from stillwood.series._base_forest import BasePatternForest
 from stillwood.series._collections import SeriesLike
 from stillwood.series._estimator import SeriesClassifier
+from stillwood.series._frames import by_case
 
 
 @with_parameter_docs
@@ -131,6 +133,10 @@ class PatternForestRegressor(RegressorMixin, BasePatternForest, Intervals):
         """Predictions of shape (cases,), or (cases, n_outputs) for several outputs."""
         values = self._predict(X)
         return values.ravel() if values.shape[1] == 1 else values
+
+    def score(self, X: SeriesLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The coefficient of determination of the predictions."""
+        return float(super().score(X, by_case(X, y), by_case(X, sample_weight)))
 
     def predict_along(
         self,

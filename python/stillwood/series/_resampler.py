@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from stillwood import _core
 from stillwood._typing import Floats, Labels, Matrix
-from stillwood.series._collections import Sampling, SeriesLike, read_collection, read_count
-from stillwood.series._named import with_names
+from stillwood.series._collections import SeriesLike, read_collection, read_count
+from stillwood.series._named import Sampling, described, groups_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -65,9 +65,9 @@ class Resampler(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         x, sampling = read_collection(X, "X", self._sampling)
         points = self._resample(x, self.n_channels_)
-        return (
-            points.reshape(len(points), -1) if self.flatten else with_names(points, sampling.names)
-        )
+        if self.flatten:
+            return points.reshape(len(points), -1)
+        return described(points, Sampling(sampling.names), groups_of(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> Labels:
         """A name for each column, such as ``ax_t3``, or ``channel0_t3`` without channel names."""

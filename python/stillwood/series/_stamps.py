@@ -9,11 +9,14 @@ import numpy as np
 
 from stillwood._columns import is_missing
 from stillwood._typing import Floats, Labels, Matrix
+from stillwood.series._named import Sampling
 
 #: A stamp within this share of a step of an instant lies on it: clocks round, and days vary.
 _SLACK = 0.05
 #: A grid may have this many instants for each sample, beyond a number that is cheap anyway.
 _MOST_PER_SAMPLE, _CHEAP = 100, 1_000_000
+#: And this many, at a step that nobody chose.
+_MOST_FOUND_PER_SAMPLE = 10
 _SECONDS_IN_MONTH = 365.2425 / 12 * 86400
 
 
@@ -74,6 +77,13 @@ def are_clock_times(stamps: Labels) -> bool:
     return kind in "mM" or (kind in "OU" and isinstance(_instant(stamps[0]), datetime))
 
 
+def is_iso_time(text: Any) -> bool:
+    try:
+        return isinstance(_instant(text), datetime)
+    except ValueError:
+        return False
+
+
 def timed(values: Matrix, stamps: Labels, name: str) -> Timed:
     """Sort samples by their stamps, and merge those of one stamp if they do not disagree."""
     if len(stamps) == 0:
@@ -98,9 +108,11 @@ def timed(values: Matrix, stamps: Labels, name: str) -> Timed:
     return Timed(values, times, name, are_clock_times(stamps))
 
 
-def rate_at(cases: Sequence[Timed], step: float | None) -> float | None:
-    """The sample rate in hertz of cases on a grid, if their stamps tell it."""
-    return 1 / step if step and all(case.in_seconds for case in cases) else None
+def sampled_at(cases: Sequence[Timed], step: float | None, names: Sequence[str] = ()) -> Sampling:
+    """Of cases on a grid. Only dates and times tell a rate."""
+    if step and all(case.in_seconds for case in cases):
+        return Sampling(names, rate=1 / step)
+    return Sampling(names, step)
 
 
 def _is_whole(numbers: Floats) -> bool:
@@ -119,6 +131,21 @@ def usual_step(cases: Sequence[Timed]) -> float | None:
     # Jitter cancels in a sum. Long gaps are left out, as their steps could be miscounted.
     gaps = gaps[gaps <= 4.5 * step]
     return float(gaps.sum() / np.rint(gaps / step).sum())
+
+
+def trusted_step(cases: Sequence[Timed]) -> float | None:
+    """The usual step, unless its grid would be nearly empty, as when stamps have been misread."""
+    step = usual_step(cases)
+    n_samples = sum(len(case.times) for case in cases)
+    if step and sum(case.times[-1] for case in cases) > step * _MOST_FOUND_PER_SAMPLE * n_samples:
+        case = max(cases, key=lambda case: case.times[-1] / len(case.times))
+        raise ValueError(
+            f"the time stamps of {case.name} are too uneven: its {len(case.times)} samples span "
+            f"{case.times[-1] / step:.3g} steps of {step:.6g}. Does its clock wrap round, as at "
+            "midnight, or stamp packets of samples? If not, cut it at its long pauses, or choose "
+            "the step with series.from_frame(step=)"
+        )
+    return step
 
 
 def _spaced(values: Matrix, places: Floats) -> Matrix:

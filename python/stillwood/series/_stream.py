@@ -4,7 +4,7 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 from stillwood import _core
-from stillwood._typing import Floats
+from stillwood._typing import Floats, Labels
 from stillwood.series._collections import read_count, read_piece
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Stream:
             "memory": None if memory is None else read_count(memory, "memory, unless None,"),
             "step": read_count(step, "step"),
         }
+        self._stamps: Labels | None = None
         self._start()
 
     def _start(self) -> None:
@@ -32,15 +33,17 @@ class Stream:
         self._sampling = self._estimator._sampling()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._estimator, self._settings, self._state.state()
+        return self._estimator, self._settings, self._stamps, self._state.state()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._estimator, self._settings, remembered = state
+        self._estimator, self._settings, self._stamps, remembered = state
         self._start()
         self._state.restore(remembered)
 
     def update(self, samples: Any) -> Floats:
-        """Take the next samples: an array of shape (time,) or (channels, time), or a data frame.
+        """Take the next samples: an array of shape (time,) or (channels, time), a frame or a dict.
+
+        Any time stamps must go on evenly from those before.
 
         Returns
         -------
@@ -48,8 +51,12 @@ class Stream:
             One row for each new instant. It is NaN until one window is full: at the start, and
             again after a whole window with no sample.
         """
-        return self._state.update(read_piece(samples, self._sampling))
+        values, stamps = read_piece(samples, self._sampling, self._stamps)
+        predictions = self._state.update(values)
+        self._stamps = stamps
+        return predictions
 
     def reset(self) -> None:
         """Forget all samples so far, as at the start of another recording."""
         self._state.reset()
+        self._stamps = None

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from stillwood._typing import Integers
+from stillwood.series._cases import Cases
 
 
 def as_cases(X: Any, name: str) -> Any:
@@ -16,7 +17,7 @@ def as_cases(X: Any, name: str) -> Any:
     wrapped = nw.from_native(X, pass_through=True, allow_series=True)
     if isinstance(wrapped, nw.LazyFrame) or hasattr(X, "dask"):
         raise TypeError(f"{name} is lazy; a study needs its data in memory, so compute it first")
-    if isinstance(wrapped, nw.DataFrame | nw.Series) or isinstance(X, list | tuple):
+    if isinstance(wrapped, nw.DataFrame | nw.Series) or isinstance(X, list | tuple | Cases):
         return X
     array = np.asanyarray(X)
     if array.ndim == 0:
@@ -32,7 +33,7 @@ def take(X: Any, rows: Integers) -> Any:
     """A copy of some cases."""
     if isinstance(X, list | tuple):
         return [X[row] for row in rows.tolist()]
-    if isinstance(X, np.ndarray) or sparse.issparse(X):
+    if isinstance(X, np.ndarray | Cases) or sparse.issparse(X):
         return X[rows]
     if hasattr(X, "iloc"):
         return X.iloc[rows]
