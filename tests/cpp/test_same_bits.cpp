@@ -39,6 +39,18 @@ TEST_CASE("ranks of 32 bits give the plain search's tree too") {
          support::grown_bytes(options, problem.data(), true)));
 }
 
+TEST_CASE("bounds on buckets never hide the best cut") {
+  const std::size_t n_classes = GENERATE(0, 2, 7);
+  const std::uint64_t seed = GENERATE(1, 2, 3);
+  const char* leaf = GENERATE("1", "40");
+  const Problem problem(seed, 6000, n_classes, seed != 1, static_cast<int>(seed) - 1);
+  const Options options =
+      problem.options("decision_tree", {{"max_depth", "7"}, {"min_samples_leaf", leaf}});
+  const std::string plain = support::grown_bytes(options, problem.data(), true);
+  support::at_each_level(
+      [&] { REQUIRE((support::grown_bytes(options, problem.data(), false) == plain)); });
+}
+
 TEST_CASE("every sorting network sorts") {
   for (std::size_t size = 2; size <= detail::network_rows; ++size) {
     std::vector<std::size_t> values(detail::SortingNetworks::padded(size), SIZE_MAX);

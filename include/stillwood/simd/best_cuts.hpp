@@ -1,8 +1,8 @@
 // The inner loops of the exact threshold search, on four features at once. They read ranks, never
 // values. The plain twin is ScoreCurve (split/score_curve.hpp).
 //
-// A node with many rows per rank is counted into buckets. Any other is sorted, by a network if it
-// is small, and scanned.
+// A small node is sorted by a network, and scanned. For any other, and for one with many rows per
+// rank, see bucket_cuts.hpp.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@ struct BestCuts {
   std::uint32_t shifts[n_lanes] = {};
   std::uint32_t masks[n_lanes] = {};
   std::uint32_t* keys = nullptr;  ///< Room for [row][lane], and `network_step` more rows.
-  double* sums = nullptr;         ///< Scratch space for the scan or the buckets.
+  double* sums = nullptr;         ///< Scratch space for the scan.
   // Out of gather_keys.
   std::uint32_t lows[n_lanes] = {};
   std::uint32_t highs[n_lanes] = {};
@@ -80,11 +80,6 @@ class SortingNetworks {
 
   std::array<std::vector<Pair>, network_rows + 1> networks_;
 };
-
-/// The doubles that one bucket takes: per lane, its rows and then its sums.
-inline std::size_t bucket_size(const NodeView& node) {
-  return n_lanes * (node.layout == Layout::response ? 3 : node.n_sums + 1);
-}
 
 }  // namespace stillwood::detail
 

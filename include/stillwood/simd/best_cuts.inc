@@ -89,8 +89,8 @@ struct Leader {
 
 /// Unless there are `ManyClasses`, the last sum is all that a score needs.
 template <bool ManyClasses>
-STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t position_mask,
-                                     BestCuts& cuts) {
+STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, BestCuts& cuts) {
+  constexpr std::uint32_t position_mask = (1U << network_position_bits) - 1;
   const std::size_t n_sums = node.n_sums;
   const Term* const terms = node.terms;
   const double* const totals = node.totals;
@@ -108,18 +108,8 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
   Quad left_sum = Quad::all(0);
   Quad here = Quad::all(0);
   const std::size_t first = node.min_side_rows - 1;
-  const std::size_t far =
-      position_mask > UINT16_MAX ? prefetch_end(node) : 0;  // Else they are near.
   for (std::size_t i = 0, end = node.size - node.min_side_rows; i < end; ++i, here = here + one) {
     const std::uint32_t* const key = cuts.keys + i * n_lanes;
-    if (i < far) {
-      const std::uint32_t* const next = key + rows_ahead * n_lanes;
-      prefetch_four(terms, next[0] & position_mask, next[1] & position_mask,
-                    next[2] & position_mask, next[3] & position_mask);
-      if constexpr (ManyClasses)
-        prefetch_four(node.slots, next[0] & position_mask, next[1] & position_mask,
-                      next[2] & position_mask, next[3] & position_mask);
-    }
     const std::size_t a = key[0] & position_mask;
     const std::size_t b = key[1] & position_mask;
     const std::size_t c = key[2] & position_mask;
@@ -150,84 +140,8 @@ STILLWOOD_INLINE void scan_sorted_as(const NodeView& node, std::uint32_t positio
   leader.report(cuts);
 }
 
-inline void scan_sorted(const NodeView& node, std::uint32_t position_mask, BestCuts& cuts) {
-  node.layout == Layout::classes ? scan_sorted_as<true>(node, position_mask, cuts)
-                                 : scan_sorted_as<false>(node, position_mask, cuts);
-}
-
-/// Adds each row to its bucket, whose offset has replaced its key. `cell` is the place of its
-/// weight.
-template <bool CountRows, bool Responses>
-STILLWOOD_INLINE void fill_buckets(const NodeView& node, std::size_t begin, std::size_t end,
-                                   std::size_t cell, const BestCuts& cuts) {
-  const Term* const terms = node.terms;
-  const std::uint32_t* const keys = cuts.keys;
-  double* const sums = cuts.sums;
-
-  for (std::size_t i = begin; i < end; ++i) {
-    const Term term = terms[i];
-    const std::uint32_t* const offset = keys + i * n_lanes;
-    double* const buckets[] = {sums + offset[0], sums + offset[1], sums + offset[2],
-                               sums + offset[3]};
-#pragma GCC unroll 4
-    for (double* const bucket : buckets) {
-      if constexpr (CountRows) bucket[0] += 1;
-      bucket[cell] += term.weight;
-      if constexpr (Responses) bucket[cell + n_lanes] += term.response;
-    }
-  }
-}
-
-/// `cuts.sums` needs room for n_buckets buckets.
-inline void scan_buckets(const NodeView& node, std::size_t n_buckets, BestCuts& cuts) {
-  const std::size_t stride = bucket_size(node);
-  const std::size_t n_sums = node.n_sums;
-  const bool responses = node.layout == Layout::response;
-  const bool count_rows = node.min_side_rows > 1;
-  std::memset(cuts.sums, 0, n_buckets * stride * sizeof(double));
-  const Keys low = load_keys(cuts.lows);
-  for (std::uint32_t *key = cuts.keys, *end = key + node.size * n_lanes; key != end;
-       key += n_lanes) {
-    store_keys(key, (load_keys(key) - low) * static_cast<std::int32_t>(stride) + Keys{0, 1, 2, 3});
-  }
-  if (responses) {
-    count_rows ? fill_buckets<true, true>(node, 0, node.size, n_lanes, cuts)
-               : fill_buckets<false, true>(node, 0, node.size, n_lanes, cuts);
-  }
-  for (std::size_t slot = 0, begin = 0; !responses && slot < n_sums; ++slot) {
-    const std::size_t end = node.run_ends[slot];
-    count_rows ? fill_buckets<true, false>(node, begin, end, (slot + 1) * n_lanes, cuts)
-               : fill_buckets<false, false>(node, begin, end, (slot + 1) * n_lanes, cuts);
-    begin = end;
-  }
-
-  // The first bucket becomes the running total. An empty bucket repeats the score before it, and
-  // so never leads.
-  double* const running = cuts.sums;
-  const Quad one = Quad::all(1);
-  const Quad weight = Quad::all(node.weight);
-  const Quad least = max(Quad::all(node.min_side_weight), one);
-  const std::size_t n_weights = responses ? 1 : n_sums;
-  const double* const left = running + (responses ? 2 : 1) * n_lanes;
-  Leader leader{Quad::all(no_score), Quad::all(0)};
-  Quad here = Quad::all(0);
-  for (std::size_t b = 1; b < n_buckets; ++b, here = here + one) {
-    Quad left_weight = Quad::all(0);
-    for (std::size_t s = 1; s <= n_weights; ++s) {
-      left_weight = left_weight + Quad::load(running + s * n_lanes);
-    }
-    const Sides sides(left_weight, weight);
-    Quad squares = Quad::all(0);
-    for (std::size_t s = node.layout == Layout::two_classes ? 1 : 0; s < n_sums; ++s) {
-      squares =
-          squares + sides.squared_excess(Quad::load(left + s * n_lanes), Quad::all(node.totals[s]));
-    }
-    Quad allowed = sides.heavy_enough(least);
-    if (count_rows) allowed = allowed & rows_allowed(node, Quad::load(running));
-    leader.offer(allowed, sides.gain(squares), here);
-    for (std::size_t cell = 0; cell < stride; cell += n_lanes) {
-      (Quad::load(running + cell) + Quad::load(running + b * stride + cell)).store(running + cell);
-    }
-  }
-  leader.report(cuts);
+/// After sort_by_network.
+inline void scan_sorted(const NodeView& node, BestCuts& cuts) {
+  node.layout == Layout::classes ? scan_sorted_as<true>(node, cuts)
+                                 : scan_sorted_as<false>(node, cuts);
 }

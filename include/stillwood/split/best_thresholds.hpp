@@ -78,14 +78,14 @@ class BestThresholds final : public Generator {
   }
 
   void offer_by_kernels(const OpenNode& node, Chooser& chooser) {
-    lanes_.search(node);
+    lanes_.search(node, chooser.best_score());
     std::size_t best = 0;
     for (std::size_t lane = 1; lane < lanes_.size(); ++lane) {
       best = lanes_.score(lane) > lanes_.score(best) ? lane : best;
     }
     if (!chooser.offer(lanes_.score(best), *this, *draws_[best])) return;
     kept_ = lanes_[best];
-    kept_cut_ = lanes_.cut(node, best);
+    kept_cut_ = lanes_.cut(best);
     kept_gaps_ = lanes_.has_gaps(best);
     if (!kept_.gaps_first || !kept_gaps_ || kept_cut_ > 0) return;
     // Only the gaps go left. A rule can say only the mirror image, which should have tied and won.

@@ -59,6 +59,7 @@ class Chooser {
   /// Whether any feature has been seen to vary.
   bool varied() const { return varied_; }
   bool has_leader() const { return leader_ != nullptr; }
+  double best_score() const { return best_; }
   const Draw& leading_draw() const { return draw_; }
 
   /// Splits the node by the best candidate. Returns false if there was none.

@@ -10,7 +10,7 @@
 #include "stillwood/core/sort.hpp"
 #include "stillwood/simd/best_cuts.hpp"
 #include "stillwood/simd/partition.hpp"
-#include "stillwood/split/distinct_terms.hpp"
+#include "stillwood/split/bucket_search.hpp"
 #include "stillwood/split/ranks.hpp"
 #include "stillwood/split/score_curve.hpp"
 
@@ -73,12 +73,12 @@ class RankLanes {
 
   void sort(const NodeView& node) {
     const int position_bits = bit_width(node.size - 1);
-    if (node.size <= network_rows && widest_ < network_range) {
+    if (fits_network(node)) {
       const auto& network = SortingNetworks::of(node.size);
       sort_by_network_(node.size, network.data(), network.size(), cuts_);
       position_bits_ = network_position_bits;
     } else if (fits_beside_keys(position_bits)) {
-      sort_packed(node, position_bits, [](std::size_t i) { return static_cast<std::uint32_t>(i); });
+      sort_packed(node, position_bits);
     } else {
       sort_apart(node);
     }
@@ -87,39 +87,24 @@ class RankLanes {
   /// After sort().
   Order order(std::size_t lane) const { return {cuts_.keys + lane, n_lanes, position_mask()}; }
 
-  /// Finds each lane's best Gini or squared-error score.
-  void search(const NodeView& node) {
-    const std::size_t n_buckets = widest_ + std::size_t{1};
-    const std::size_t cells = n_buckets * bucket_size(node);
-    bucketed_ = n_buckets <= node.size && cells <= max_bucket_cells;
-    if (bucketed_) {
-      cuts_.sums = room(sums_, cells);
-      scan_buckets_(node, n_buckets, cuts_);
-      return;
-    }
+  /// Finds the lanes' best Gini or squared-error scores. That of a lane which cannot reach
+  /// `to_beat`, or another lane's, may be understated.
+  void search(const NodeView& node, double to_beat) {
+    // A network is the fastest way for a small node whose values seldom repeat.
+    bucketed_ = node.size > network_rows / 2 || widest_ < node.size || !fits_network(node);
+    if (bucketed_) return buckets_.search(node, widest_, to_beat, cuts_);
     cuts_.sums = room(sums_, node.n_sums * n_lanes);
-    if (node.size >= DistinctTerms::least_rows && distinct_.list(node) &&
-        fits_beside_keys(distinct_.bits())) {
-      sort_packed(node, distinct_.bits(),
-                  [&](std::size_t i) { return distinct_.index_of(node, i); });
-      return scan_sorted_(distinct_.view(node), position_mask(), cuts_);
-    }
     sort(node);
-    scan_sorted_(node, position_mask(), cuts_);
+    scan_sorted_(node, cuts_);
   }
 
   /// After search(): the lane's best score, and the highest key that its test sends left.
   double score(std::size_t lane) const { return cuts_.scores[lane]; }
 
-  std::uint32_t cut(const NodeView& node, std::size_t lane) const {
+  std::uint32_t cut(std::size_t lane) const {
     const auto place = static_cast<std::uint32_t>(cuts_.places[lane]);
-    if (bucketed_) return cuts_.lows[lane] + place;
-    if (position_bits_ < flip_bit)
-      return cuts_.lows[lane] + (cuts_.keys[std::size_t{place} * n_lanes + lane] >> position_bits_);
-    const std::size_t row = node.rows[order(lane).position(place)].index;
-    return lanes_[lane].key(ranks_.visit([&](const auto* matrix) -> std::uint32_t {
-      return matrix[row * ranks_.row_stride() + cuts_.columns[lane]];
-    }));
+    return cuts_.lows[lane] +
+           (bucketed_ ? place : cuts_.keys[place * n_lanes + lane] >> network_position_bits);
   }
 
   /// Sends left the rows whose key is at most `cut`.
@@ -130,18 +115,19 @@ class RankLanes {
   }
 
  private:
-  static constexpr std::size_t max_bucket_cells = std::size_t{1} << 16;
   static constexpr int flip_bit = 31;  // See Order::write.
 
   std::uint32_t range(std::size_t lane) const { return cuts_.highs[lane] - cuts_.lows[lane]; }
   std::uint32_t position_mask() const { return (1U << position_bits_) - 1; }
+  bool fits_network(const NodeView& node) const {
+    return node.size <= network_rows && widest_ < network_range;
+  }
   bool fits_beside_keys(int bits) const {
     return bits < flip_bit && bit_width(widest_) + bits <= 32;
   }
 
-  /// Sorts each key together with `position_of(i)`, in one word.
-  template <class PositionOf>
-  void sort_packed(const NodeView& node, int position_bits, PositionOf position_of) {
+  /// Sorts each key together with its position, in one word.
+  void sort_packed(const NodeView& node, int position_bits) {
     position_bits_ = position_bits;
     for (std::size_t lane = 0; lane < n_lanes; ++lane) {
       std::uint32_t* const keys = cuts_.keys + lane;
@@ -152,7 +138,7 @@ class RankLanes {
       }
       const std::uint32_t* const sorted = packed_sorter_.sort(
           size, position_bits, bit_width(range(lane)), [=, low = cuts_.lows[lane]](std::size_t i) {
-            return (keys[i * n_lanes] - low) << position_bits | position_of(i);
+            return (keys[i * n_lanes] - low) << position_bits | static_cast<std::uint32_t>(i);
           });
       for (std::size_t i = 0; i < size; ++i) keys[i * n_lanes] = sorted[i];
     }
@@ -181,7 +167,6 @@ class RankLanes {
   decltype(&portable::partition_keys<std::uint8_t>) partition_ = nullptr;
   decltype(&portable::sort_by_network) sort_by_network_ = STILLWOOD_KERNEL(sort_by_network);
   decltype(&portable::scan_sorted) scan_sorted_ = STILLWOOD_KERNEL(scan_sorted);
-  decltype(&portable::scan_buckets) scan_buckets_ = STILLWOOD_KERNEL(scan_buckets);
   Lane lanes_[n_lanes];
   std::size_t size_ = 0;
   BestCuts cuts_;
@@ -190,7 +175,7 @@ class RankLanes {
   bool bucketed_ = false;
   RadixSorter<std::uint32_t> packed_sorter_;
   KeySorter sorter_;
-  DistinctTerms distinct_;
+  BucketSearch buckets_;
   std::vector<std::uint32_t> keys_;
   std::vector<double> sums_;
 };
