@@ -212,7 +212,9 @@ def test_one_wild_value_hardly_moves_the_soft_forest():
         return np.array([f.fit(training[:500], y[:500]).predict_proba(X[500:]) for f in forests])
 
     # No more than another seed does. Tuning picks among near ties, so that is judged by its loss.
-    clean, moved = (predictions(x, noise_level=0.3, min_samples_leaf=4) for x in (X, wild))
+    clean, moved = (
+        predictions(x, noise_level=0.3, min_samples_leaf=4, oblique=True) for x in (X, wild)
+    )
     assert np.abs(moved - clean).mean() < 1.1 * np.abs(np.diff(clean, axis=0)).mean()
     clean, moved = predictions(X), predictions(wild)
     assert np.abs(moved - clean).mean() < 0.06

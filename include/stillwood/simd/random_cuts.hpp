@@ -2,6 +2,7 @@
 // in the node. The plain twins are PlainCut and CategorySubsets, in split/.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -69,6 +70,10 @@ struct MixedCuts {
 };
 
 inline constexpr std::size_t max_terms = 8;
+
+/// In standard deviations. Under a least leaf size a combination is cut among its smaller values,
+/// or else nearly every cut would part a few wild rows alone, and be forbidden.
+inline constexpr double wild_size = 16;
 
 /// Four weighted sums of the same columns.
 struct Combinations {

@@ -276,5 +276,18 @@ inline void cut_combinations(const NodeView& node, const float* table, std::size
     }
     extremes.add(value, values + i * n_lanes);
   }
-  cut_and_score<double>(node, extremes.lows(), extremes.highs(), cuts);
+  Quad low = extremes.lows();
+  Quad high = extremes.highs();
+  const Quad sizes = max(high, Quad::all(0) - low);
+  if (node.min_side_rows > 1 && std::max({sizes[0], sizes[1], sizes[2], sizes[3]}) > wild_size) {
+    low = Quad::all(wild_size);
+    high = Quad::all(-wild_size);
+    for (std::size_t i = 0; i < node.size; ++i) {
+      const Quad value = Quad::load(values + i * n_lanes);
+      const Quad tame = (Quad::all(-wild_size) <= value) & (value <= Quad::all(wild_size));
+      low = select(tame, min(value, low), low);
+      high = select(tame, max(value, high), high);
+    }
+  }
+  cut_and_score<double>(node, low, high, cuts);
 }

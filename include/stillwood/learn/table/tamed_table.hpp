@@ -32,16 +32,19 @@ class TamedTable {
           values.push_back(value);
       }
       if (values.size() < 100) continue;
-      // The range of all but the outer 1% on each side, widened by its own width.
+      // Tame values lie in the range of all but the outer 1% on each side, widened by its width.
       const auto n_outer = static_cast<std::ptrdiff_t>(values.size() / 100);
       std::nth_element(values.begin(), values.begin() + n_outer, values.end());
       const double low = values.begin()[n_outer];
       std::nth_element(values.begin(), values.end() - 1 - n_outer, values.end());
       const double high = values.end()[-1 - n_outer];
       if (low == high) continue;
-      ranges[f] = {low - (high - low), high + (high - low)};
-      const auto [least, most] = std::minmax_element(values.begin(), values.end());
-      wild |= *least < ranges[f].low || *most > ranges[f].high;
+      ranges[f] = {low, high};
+      for (const double value : values) {
+        const bool tame = low - (high - low) <= value && value <= high + (high - low);
+        if (tame) ranges[f] = {std::min(ranges[f].low, value), std::max(ranges[f].high, value)};
+        wild |= !tame;
+      }
     }
     return wild ? std::make_unique<TamedTable>(data, sample, schema, ranges, monitor) : nullptr;
   }
