@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "convert.hpp"
+#include "stillwood/grow/monotone_leaves.hpp"
+#include "stillwood/learn/table/constraints.hpp"
 #include "stillwood/model/tree_builder.hpp"
+#include "stillwood/options/option_table.hpp"
 
 namespace stillwood::python {
 namespace {
@@ -43,6 +46,20 @@ std::size_t size_of(const Model& model) {
   return bytes;
 }
 
+/// The monotonic constraints that a forest was grown under.
+std::vector<int> directions_of(const Model& model) {
+  const auto found = model.provenance().options.find("monotonic_cst");
+  if (found == model.provenance().options.end()) return {};
+  Options options(Learner::random_forest, model.task());
+  set_option(options, found->first, found->second);
+  Dataset named;
+  named.feature_names = model.schema().feature_names;
+  named.column_labels = model.schema().column_labels;
+  if (!options.monotonic_cst.by_name.empty())
+    return detail::directions_by_name(options.monotonic_cst, named);
+  return options.directions();
+}
+
 /// A classifier in which leaf `nodes[i]` of tree `trees[i]` holds row i of `shares`: each class's
 /// weight in that leaf, as a share of the weight of all rows. The leaves are in ascending order.
 Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
@@ -57,6 +74,7 @@ Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
       "with_leaves takes a tree, a node and a share of each class for each leaf");
   ModelParts parts = model.parts();
   parts.uncertainty = nullptr;
+  const std::vector<int> directions = directions_of(model);
   std::vector<double> values(width);
   std::size_t next = 0;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {
@@ -81,7 +99,9 @@ Model with_leaves(const Model& model, const Vector<std::int64_t>& trees,
       ++id;
       return true;
     });
-    parts.members[0].trees[t] = std::make_shared<const Tree>(builder.finish());
+    Tree counted = builder.finish();
+    if (!directions.empty()) counted = detail::with_leaves_in_order(counted, directions);
+    parts.members[0].trees[t] = std::make_shared<const Tree>(std::move(counted));
   }
   detail::require(next == tree_of.size(), "with_leaves takes leaves, in ascending order");
   return Model(std::move(parts));

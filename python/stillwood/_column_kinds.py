@@ -30,7 +30,11 @@ _DATE = "|".join(
 _TIME = re.compile(rf"([a-z]{{3,9}},? )?({_DATE})((t|,? +|:){_CLOCK}.*)?|{_CLOCK}", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 #: Numbers as people write them, such as "1,5", "$1,200.00" and "12.5%".
-_AMOUNT = re.compile(r"[-+]?[$€£]? ?(0|[1-9]\d{0,2}([,. ]\d{3})*|[1-9]\d*)[.,]\d+ ?[%€]?")
+_AMOUNT = re.compile(r"[-+]?[$€£]? ?-?(0|[1-9]\d{0,2}([,. ]\d{3})*|[1-9]\d*)[.,]\d+ ?[%€]?")
+#: Whole ones that no code looks like, such as "$12", "12%", "<5" and "100+".
+_MARKED = re.compile(r"-?[$€£] ?-?\d+|-?\d+ ?[%€+]|[<>≤≥~]=? ?-?[\d.]+")
+#: Durations as pandas writes them.
+_DAYS = re.compile(r"-?\d+ days?(,? [-+]?\d\d?:\d\d:\d\d(\.\d+)?)?")
 _GAP = re.compile(r"[-?.*]*|#?n/?a|n\.a\.|nan|null|none|missing|unknown|\\n", re.IGNORECASE)
 
 #: The values of a column that are enough to tell what most of them are.
@@ -77,7 +81,14 @@ def _kind_of_text(
     def cell(text: str) -> str:
         return f"{text!r} at row {column.row_of(text)}"
 
-    for kind in (TimeKind.instant, TimeKind.time_of_day):
+    many = len(sample) > _MOST_CODES  # A few durations, such as the terms of a plan, are names.
+    if many and 2 * sum(map(bool, map(_DAYS.fullmatch, sample))) > len(sample):
+        example = next(text for text in texts if _DAYS.fullmatch(text.strip()))
+        raise ValueError(
+            f"{label} holds durations as text, such as {cell(example)}. Convert it, as with "
+            f"pandas.to_timedelta, {_CURE}."
+        )
+    for kind in [TimeKind.instant, TimeKind.time_of_day] + [TimeKind.duration] * many:
         if 2 * np.isnan(_core.read_times(kind, sample)).sum() < len(sample):
             unread = np.isnan(_core.read_times(kind, texts))
             if not unread.any():
@@ -109,18 +120,20 @@ def _kind_of_text(
 
 def _are_quantities(sample: list[str], texts: list[str]) -> bool:
     """Whether text is numbers that a reader of files gave up on, as opposed to codes."""
-    numbers = [text for text in sample if _NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text)]
+    spellings = (_NUMBER, _AMOUNT, _MARKED)
+    numbers = [text for text in sample if any(form.fullmatch(text) for form in spellings)]
     if 2 * len(numbers) <= len(sample):
         return False
     # Codes can have a point too, as diagnoses do, but few of them.
     if 4 * sum("." in text or "," in text for text in numbers) >= len(numbers):
         return True
+    if not len(numbers) == len(sample) > _MOST_CODES:
+        return False
+    cells = [text.strip() for text in texts]
+    if any(_MARKED.fullmatch(text) or ("," in text and _AMOUNT.fullmatch(text)) for text in cells):
+        return True
     lengths = set(map(len, numbers))
-    return (
-        len(numbers) == len(sample) > _MOST_CODES
-        and (len(lengths) > 1 or min(lengths) < 4)
-        and any(_GAP.fullmatch(text.strip()) for text in texts)
-    )
+    return (len(lengths) > 1 or min(lengths) < 4) and any(map(_GAP.fullmatch, cells))
 
 
 def names_of(values: list[Any]) -> list[str]:

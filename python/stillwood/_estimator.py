@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from stillwood import _core, _options, _targets
+from stillwood._names import warn
 from stillwood._threads import thread_count
 from stillwood._typing import Labels, Seed
 
@@ -109,9 +110,15 @@ class Estimator(BaseEstimator):
     def _validation_outcomes(self, y_val: ArrayLike, classes: Labels | None) -> dict[str, Any]:
         if classes is None:
             return {"targets": _targets.read_targets(y_val, "y_val")}
-        labels = _targets.codes_among(classes, _targets.read_labels(y_val, "y_val"))
+        given = _targets.read_labels(y_val, "y_val")
+        labels = _targets.codes_among(classes, given)
         if (labels < 0).all():
             raise ValueError("y_val holds none of the classes of y")
+        if (labels < 0).any():
+            unknown = given[labels < 0][:1].tolist()[0]
+            warn(
+                f"y_val holds labels that y does not, such as {unknown!r}; those rows are left out"
+            )
         # A class that training lacks is missed by every candidate alike, so it gets no weight.
         return {"labels": np.maximum(labels, 0), "weights": (labels >= 0).astype(np.float64)}
 

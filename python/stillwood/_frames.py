@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from stillwood._columns import Column, cells_of, column_of_array, column_of_cells
+from stillwood._columns import Column, category_name, cells_of, column_of_array, column_of_cells
 from stillwood._typing import TableLike
 
 #: The places of some columns of numbers, and their values with a row for each column.
@@ -71,6 +71,9 @@ class Records(Frame):
         try:
             return [record[key] for key in keys]
         except KeyError:
+            if not all(isinstance(key, str) for key in record):  # The model knows them as text.
+                record = {category_name(key): value for key, value in record.items()}
+                return self._values(record, i, list(map(category_name, keys)))
             lacking = [key for key in keys if key not in record]
             others = [key for key in record if key not in keys]
             raise ValueError(

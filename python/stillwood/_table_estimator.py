@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import RegressorMixin
 from sklearn.utils import Bunch
 
-from stillwood import _core
+from stillwood import _core, _targets
 from stillwood._estimator import Estimator
 from stillwood._explaining import Explains
 from stillwood._libraries import is_records
@@ -62,6 +62,7 @@ class TableEstimator(Explains, Estimator):
         groups: ArrayLike | None = None,
         X_val: TableLike | None = None,
         y_val: ArrayLike | None = None,
+        sample_weight_val: ArrayLike | None = None,
     ) -> "Self":
         """Learn from a table.
 
@@ -74,9 +75,11 @@ class TableEstimator(Explains, Estimator):
         sample_weight : array-like of shape (n_samples,), default=None
             Only the ratios matter. A row of weight 0 is dropped.
         groups : array-like of shape (n_samples,), default=None
-            When a parameter is ``"auto"``, rows of one group never judge each other.
+            In the model's own folds, rows of one group never judge each other.
         X_val, y_val : array-like, default=None
-            Judge each ``"auto"`` parameter in place of internal folds. No tree learns from them.
+            Take the place of those folds. No tree learns from them.
+        sample_weight_val : array-like, default=None
+            The weights of the rows of X_val, such as their exposure.
 
         Returns
         -------
@@ -84,7 +87,7 @@ class TableEstimator(Explains, Estimator):
             If the fit fails or is interrupted, an earlier fitted model stays as it was.
         """
         training = self._training(X, y, sample_weight, groups)
-        validation = self._validation(training, X_val, y_val)
+        validation = self._validation(training, X_val, y_val, sample_weight_val)
         options = self._core_options(training.classes)
         with progress_bar(self.verbose, type(self).__name__) as report:
             model = _core.fit(
@@ -102,14 +105,21 @@ class TableEstimator(Explains, Estimator):
         return TableCoder.learn(X, self.categorical_features)
 
     def _validation(
-        self, training: Training, X_val: TableLike | None, y_val: ArrayLike | None
+        self,
+        training: Training,
+        X_val: TableLike | None,
+        y_val: ArrayLike | None,
+        sample_weight: ArrayLike | None = None,
     ) -> _core.Dataset | None:
-        if X_val is None and y_val is None:
+        if X_val is None and y_val is None and sample_weight is None:
             return None
         if X_val is None or y_val is None:
             raise ValueError("X_val and y_val must be given together")
         x = training.coder.code(X_val, type(self).__name__, "X_val")
-        return _core.Dataset(x, **self._validation_outcomes(y_val, training.classes))
+        outcomes = self._validation_outcomes(y_val, training.classes)
+        if (weights := _targets.read_weights(sample_weight, x.shape[0])) is not None:
+            outcomes["weights"] = weights * outcomes.get("weights", 1.0)
+        return _core.Dataset(x, **outcomes)
 
     def _extras(self) -> dict[str, Any]:
         """Further arguments of the core's fit."""

@@ -137,7 +137,7 @@ class TableCoder:
         names, labels = names_and_labels(frame)
         categorical = set()
         if not from_dtype and chosen is not None:
-            categorical.update(_chosen_columns(chosen, names, frame.n_columns))
+            categorical.update(_chosen_columns(chosen, names or labels, frame.n_columns))
         ordered, times = {}, {}
         for j in sorted(set(frame.outside_blocks()) - categorical):
             column = frame.column(j)

@@ -99,7 +99,7 @@ TEST_CASE("models of tables predict the recorded bits") {
        {{"criterion", "absolute_error"}, {"ccp_alpha", "0.01"}},
        14183851578301383044U},
       {"adaboost_m1", 3, {}, 8957301403797485303U},
-      {"soft_forest", 3, {}, 16809210871840422792U},
+      {"soft_forest", 3, {}, 12609403718083764273U},
       {"soft_forest", 0, {}, 5833481009311868307U},
       {"soft_forest",
        2,
@@ -111,10 +111,10 @@ TEST_CASE("models of tables predict the recorded bits") {
        572034725719880010U},
       {"boosted_trees", 2, {{"n_estimators", "auto"}}, 8123487859302822217U},
       {"boosted_trees", 3, {{"splitter", "random"}}, 5060042701512207756U},
-      {"boosted_trees", 0, {{"n_estimators", "20"}, {"max_bins", "20"}}, 18012971498910083449U},
-      {"boosted_trees", 0, {{"loss", "quantile"}, {"quantile", "0.8"}}, 7782453704878081616U},
-      {"auto_forest", 2, {}, 802647221874048952U},
-      {"auto_forest", 0, {}, 11418444072101365538U},
+      {"boosted_trees", 0, {{"n_estimators", "20"}, {"max_bins", "20"}}, 9713654962576700799U},
+      {"boosted_trees", 0, {{"loss", "quantile"}, {"quantile", "0.8"}}, 6615047741263128579U},
+      {"auto_forest", 2, {}, 10173783916105230552U},
+      {"auto_forest", 0, {}, 12133211691798712549U},
   };
   for (const Record& record : records) {
     support::at_each_level([&] {

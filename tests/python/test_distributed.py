@@ -214,6 +214,19 @@ def test_a_rare_class_is_not_made_more_likely(client, forest, weight):
     assert mean == pytest.approx(np.average(labels == 2, weights=weights))
 
 
+def test_a_constraint_outlasts_the_recount_of_a_rare_class(client):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(24_000, 3)), columns=["debt", "b", "c"])
+    table["y"] = rng.random(24_000) < 0.0015 * np.exp(table["debt"])
+    lazy = dd.from_pandas(table, npartitions=4)
+    forest = RandomForestClassifier(20, monotonic_cst={"debt": 1}, random_state=0)
+    stillwood.distributed.fit(forest, lazy.drop(columns="y"), lazy["y"], client=client)
+    rows = table.drop(columns="y")[:500]
+    risks = [forest.predict_proba(rows.assign(debt=x))[:, 1] for x in np.linspace(-3, 3, 40)]
+    assert np.diff(risks, axis=0).min() >= 0
+    assert risks[-1].mean() > 2 * risks[0].mean()
+
+
 @pytest.mark.parametrize("lazy", [False, True])
 def test_the_cluster_knows_the_size_of_shards_and_trees(client, lazy):
     class Sizes(distributed.SchedulerPlugin):

@@ -34,18 +34,19 @@ class BoostingRows {
   /// `validation` may be null. In regression there must be one output.
   BoostingRows(const Table& x, const Sample& sample, const Table& x_val, const Sample* validation,
                std::unique_ptr<GradientLoss> loss)
-      : x_(x), x_val_(x_val), loss_(std::move(loss)) {
+      : x_(x), x_val_(x_val), loss_(std::move(loss)), regression_(sample.responses != nullptr) {
     append(sample, x.rows());
     n_training_ = size();
     if (validation != nullptr) append(*validation, x_val.rows());
     if (std::all_of(weights_.begin(), weights_.end(), [](double w) { return w == 1; }))
       weights_ = std::vector<double>();
-    sample.responses == nullptr ? start_at_shares(sample.shape.width) : start_at_centre();
+    regression_ ? start_at_centre() : start_at_shares(sample.shape.width);
   }
 
   std::size_t size() const { return indices_.size(); }
   std::size_t n_training() const { return n_training_; }
   const GradientLoss& loss() const { return *loss_; }
+  bool is_regression() const { return regression_; }
   /// Labels; or targets, in units that keep squares in range and give the ridge one meaning.
   const std::vector<double>& targets() const { return targets_; }
   /// Their mean is 1. Null if they are equal.
@@ -161,6 +162,7 @@ class BoostingRows {
   Table x_;
   Table x_val_;
   std::unique_ptr<GradientLoss> loss_;
+  bool regression_;
   std::vector<std::uint32_t> indices_;
   std::vector<double> targets_;
   std::vector<double> weights_;

@@ -83,9 +83,13 @@ class GradientPolicy {
       root.sums += shard.total;
       squares += shard.squared_gradients;
     }
-    search_.start_tree(
-        units_.hessian,
-        std::ldexp(static_cast<double>(squares), 2 * units_.coarse_bits) / hessian_of(root));
+    // While trees explain nearly all of a regression's residuals, a node without the column behind
+    // them would spread them over useless ones, and leave errors that dwarf any weaker effect.
+    const bool wary = state_.rows.is_regression() && unexplained_ < squares_ / 5;
+    const double noise =
+        std::ldexp(static_cast<double>(squares), 2 * units_.coarse_bits) / hessian_of(root);
+    search_.start_tree(units_.hessian, noise, wary);
+    unexplained_ = squares_ = noise * static_cast<double>(rows_of(root));
     return root;
   }
 
@@ -113,6 +117,7 @@ class GradientPolicy {
 
   std::array<Node, 2> divide(const Node& node, const Choice& choice) {
     bench_->monitor.poll_after(rows_of(node) * table_.row_work() / 64);
+    unexplained_ -= choice.gain;
     const std::size_t first = stretches_.size() / shards_.size();
     stretches_.resize((first + 2) * shards_.size());
     std::array<Node, 2> children{
@@ -272,6 +277,8 @@ class GradientPolicy {
   BoostingBench* bench_ = nullptr;
   std::size_t score_ = 0;
   GradientUnits units_;
+  double squares_ = 1;  // Of the last tree's gradients, and what its tests left of that.
+  double unexplained_ = 0;
   std::vector<GradientShard::Stretch> stretches_;  // By node, and then by shard.
   std::vector<std::size_t> free_;                  // Histograms.
   std::vector<std::uint64_t> scattered_;           // For RowSides.

@@ -151,6 +151,18 @@ void write_targets(const Uncertainty& kept, const std::vector<double>& scores,
   }
 }
 
+/// Where errors are mere rounding, as for a price list, the held-out predictions have rounded
+/// otherwise than the model's. So an end that near the prediction moves out past all such errors.
+inline void allow_for_rounding(Span<const double> predictions, double* ends) {
+  for (const double prediction : predictions) {
+    const double slack = 0x1p-36 * std::abs(prediction);
+    for (const double side : {-slack, slack}) {
+      if (std::abs(*ends - prediction) < slack) *ends = prediction + side;
+      ++ends;
+    }
+  }
+}
+
 /// The probability that puts each class in a set. Each class is covered by its own scores (Sadinle,
 /// Lei and Wasserman, 2019), so that a rare one is not given up for the sake of the rest. Those
 /// with too few for that are covered together.

@@ -16,7 +16,7 @@ namespace detail {
 
 /// Writes, for each row, the targets that would have each of `scores`.
 inline void predict_targets(const Model& model, const Table& x, const std::vector<double>& scores,
-                            Span<double> out, const Execution& execution) {
+                            Span<double> out, const Execution& execution, bool intervals = false) {
   check_room(out.size(), x.rows(), scores.size());
   for_each_block(model, x, execution, [&](Predictor& predictor, std::size_t first, auto& monitor) {
     const Block& block = predictor.block;
@@ -26,6 +26,7 @@ inline void predict_targets(const Model& model, const Table& x, const std::vecto
         *model.parts().uncertainty, scores, {predictions, block.size()},
         [&](std::size_t i, std::size_t f) { return block.row(i)[f]; },
         out.data() + first * scores.size());
+    if (intervals) allow_for_rounding({predictions, block.size()}, out.data() + 2 * first);
   });
 }
 
@@ -59,7 +60,7 @@ inline void predict_interval(const Model& model, const Table& x, double coverage
                              const Execution& execution = {}) {
   using namespace detail;
   const Uncertainty& kept = uncertainty_of(model, Task::regression, "predict_interval");
-  predict_targets(model, x, interval_scores(kept, coverage), out, execution);
+  predict_targets(model, x, interval_scores(kept, coverage), out, execution, true);
 }
 
 /// Writes, for each row and class, 1 if the class is in the row's set and else 0. The rows of each

@@ -42,8 +42,10 @@ class HistogramSearch {
       : table_(table), options_(options), draws_(table.columns().size()) {}
 
   /// `unit` is one hessian in whole numbers, and `noise` the rows' squared gradients per hessian:
-  /// what a cut of no worth gains on average.
-  void start_tree(double unit, double noise) {
+  /// what a cut of no worth gains on average. If `wary`, a column that a node did not draw takes it
+  /// all the same, where it gains several times as much as any that it did.
+  void start_tree(double unit, double noise, bool wary) {
+    wary_ = wary;
     prior_ = options_.category_prior * unit;
     noise_ = noise;
   }
@@ -60,22 +62,20 @@ class HistogramSearch {
     best_score_ = -1;
     draws_.restart();
     // More are drawn while none can split the node.
-    for (std::size_t n_offered = 0; n_offered < n_columns && best_score_ < 0;) {
-      ranges_.clear();
-      owners_.clear();
-      for (const std::size_t end =
-               n_offered + std::min(options_.max_columns, n_columns - n_offered);
-           n_offered < end; ++n_offered) {
-        const std::size_t c = options_.max_columns < n_columns ? draws_.next(random) : n_offered;
-        table_.columns()[c].binned->categorical ? offer_categories(c, cut)
-                                                : queue_numbers(c, random);
-      }
-      const BestBin best =
-          is_constrained() ? scan_bounded() : scan_(node_, ranges_.data(), ranges_.size());
-      if (best.score > best_score_) take_numbers(best, cut);
+    std::size_t n_offered = 0;
+    while (n_offered < n_columns && best_score_ < 0) {
+      const std::size_t first = n_offered;
+      n_offered += std::min(options_.max_columns, n_columns - first);
+      offer_columns(first, n_offered, random, cut);
+    }
+    const double before = square(node.gradient) / (node.hessian + node.ridge);
+    if (wary_ && n_offered < n_columns) {
+      const double of_drawn = best_score_;
+      const double bar = best_score_ += 3 * std::max(of_drawn - before, 0.0);
+      offer_columns(n_offered, n_columns, random, cut);
+      if (best_score_ == bar) best_score_ = of_drawn;
     }
     if (best_score_ >= 0 && cut.rule.kind == TestKind::categorical) list_categories(cut);
-    const double before = square(node.gradient) / (node.hessian + node.ridge);
     cut.gain = best_score_ - before;
     return cut.gain > 1e-10 * before;  // Less is rounding.
   }
@@ -94,6 +94,20 @@ class HistogramSearch {
   bool is_heavier(GradientPair side) const { return 2 * rows_of(side[1]) > rows_of(total_[1]); }
 
   bool is_constrained() const { return !options_.directions.empty(); }
+
+  /// Those of some turns in the node's draw.
+  void offer_columns(std::size_t first, std::size_t end, Random& random, BinCut& cut) {
+    ranges_.clear();
+    owners_.clear();
+    const bool drawn = options_.max_columns < table_.columns().size();
+    for (std::size_t turn = first; turn < end; ++turn) {
+      const std::size_t c = drawn ? draws_.next(random) : turn;
+      table_.columns()[c].binned->categorical ? offer_categories(c, cut) : queue_numbers(c, random);
+    }
+    const BestBin best =
+        is_constrained() ? scan_bounded() : scan_(node_, ranges_.data(), ranges_.size());
+    if (best.score > best_score_) take_numbers(best, cut);
+  }
 
   /// The best cut of the queued ranges that keeps the constraints.
   BestBin scan_bounded() const {
@@ -298,6 +312,7 @@ class HistogramSearch {
   Bounds bounds_;
   double prior_ = 0;
   double noise_ = 0;
+  bool wary_ = false;
   std::vector<float> steps_;
   double best_score_ = -1;
   std::vector<BinRange> ranges_;

@@ -17,6 +17,7 @@ namespace stillwood::detail {
 struct StoppingRule {
   std::size_t most_rounds;
   std::size_t patience;  ///< Rounds without a gain, after which none is expected.
+  bool regression = false;
   /// A fall in the loss of less than this share, since the last gain, does not renew the patience.
   double tolerance = 5e-4;
 };
@@ -34,8 +35,7 @@ class BestRound {
       least_ = loss;
     }
     if (n_rounds_ == 1) first_ = loss;
-    // A loss that falls toward 0 is measured against where it began.
-    if (n_rounds_ == 1 || loss < at_gain_ - rule_.tolerance * std::max(at_gain_, first_ / 10)) {
+    if (n_rounds_ == 1 || loss < at_gain_ - rule_.tolerance * scale()) {
       last_gain_ = n_rounds_;
       at_gain_ = loss;
     }
@@ -51,6 +51,13 @@ class BestRound {
   double loss() const { return least_; }
 
  private:
+  /// What a fall is measured against. A log loss near 0 has little left to teach. In regression,
+  /// weak effects lie beneath a dominant one, and a wild target is a loss that never falls.
+  double scale() const {
+    if (!rule_.regression) return std::max(at_gain_, first_ / 10);
+    return std::max(std::min(at_gain_, first_ - at_gain_), 1e-9 * first_);
+  }
+
   StoppingRule rule_;
   std::size_t n_rounds_ = 0;
   std::size_t best_ = 0;

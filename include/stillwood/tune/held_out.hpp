@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "stillwood/core/error.hpp"
+#include "stillwood/core/math.hpp"
 #include "stillwood/core/table.hpp"
 #include "stillwood/tune/folds.hpp"
 
@@ -32,6 +35,20 @@ inline std::vector<double> class_shares(const Sample& sample) {
   const double total = sample.weight_of(sample.rows);
   for (const Row& row : sample.rows) shares[row.label] += sample.weight_of(row) / total;
   return shares;
+}
+
+/// Calibration follows a validation set's mix of classes, and would rule out one that it lacks.
+inline void check_can_calibrate(const Sample& sample, const Sample& validation,
+                                const std::vector<std::string>& classes) {
+  const std::vector<double> shares = class_shares(sample);
+  const std::vector<double> judged = class_shares(validation);
+  // Among K classes, chance leaves out one that so many rows are due to in 1% of sets at most.
+  const double due = log(100.0 * static_cast<double>(shares.size()));
+  for (std::size_t k = 0; k < std::min(shares.size(), classes.size()); ++k) {
+    require(judged[k] > 0 || shares[k] * static_cast<double>(validation.rows.size()) < due,
+            "y_val lacks the class '", classes[k],
+            "', and so cannot calibrate the model; give it every class, or leave it out");
+  }
 }
 
 class HeldOut {

@@ -21,8 +21,14 @@ inline Model fit_pattern_forest(SeriesFit& fit, Span<double> out_of_bag) {
   const std::size_t n_outputs = training.targets().schema().n_outputs;
   require(!options.uncertainty || n_outputs == 1, "uncertainty takes one output; y has ",
           n_outputs);
+  // Its calibration can do without groups, but these would promise too much.
+  if (!out_of_bag.empty() || (options.uncertainty && !fit.validation)) training.folds(2, fit.seed);
   std::vector<double> class_factors = fit.training.take_class_factors();
   if (fit.validation) fit.validation->take_class_factors();
+  const bool calibrates = options.calibrate.value.value_or(true);
+  if (fit.validation && calibrates)
+    check_can_calibrate(training.sample(), fit.validation->sample(),
+                        training.targets().schema().classes);
 
   const std::vector<double> magnitudes = training.check_magnitudes(fit.monitor);
   TestPool pool = draw_pool(fit, magnitudes);
@@ -43,7 +49,6 @@ inline Model fit_pattern_forest(SeriesFit& fit, Span<double> out_of_bag) {
 
   const Sample judges = validated ? fit.validation->sample() : learner.judges();
   const MemberPredictions& judged = validated ? *validated : held_out;
-  const bool calibrates = options.calibrate.value.value_or(true);
   blend_members(training.sample(), calibrates ? judges : Sample{judges, {}}, judged,
                 derive(fit.seed, Stream::pilots), model);
   Model finished(std::move(model));

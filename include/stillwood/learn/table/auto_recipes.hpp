@@ -96,7 +96,8 @@ class RecipeGrower {
     const std::size_t trees =
         std::clamp<std::size_t>(200000000 / (rows_.n_training() * n_trials), 400, 2500);
     const std::size_t rounds = std::max<std::size_t>(trees / n_scores, 100);
-    return {std::min(rounds, limits::trees / n_scores), n_scores > 2 ? 25U : 50U};
+    return {std::min(rounds, limits::trees / n_scores), n_scores > 2 ? 25U : 50U,
+            rows_.is_regression()};
   }
 
   /// A table of means that no tree tests need not be kept.

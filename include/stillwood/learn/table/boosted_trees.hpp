@@ -37,7 +37,7 @@ inline Model fit_boosted_trees(const Options& options, const Dataset& data,
     for (const Trial& trial : held_out.trials())
       boosters.emplace_back(rows, table, data.x.columns(), settings, judges_of(rows, trial),
                             tree_key(fit.seed, boosters.size()), n_shards);
-    const StoppingRule rule{std::min<std::size_t>(most_rounds, 5000), 50};
+    const StoppingRule rule{std::min<std::size_t>(most_rounds, 5000), 50, rows.is_regression()};
     n_rounds = grow_until_stopped(boosters, n_shards, rule, fit.crew,
                                   fit.validation() != nullptr ? 1 : 0.6)
                    .round();

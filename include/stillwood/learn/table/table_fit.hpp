@@ -64,6 +64,8 @@ class TableFit {
     read_validation(*extras.validation);
     if (options.criterion == Criterion::poisson) check_counts(*validation(), "y_val");
     if (class_weights == ClassWeights::on_probabilities) validation_->take_class_factors();
+    if (options.learner == Learner::auto_forest || wants_calibration(options))
+      check_can_calibrate(sample(), *validation(), schema_.classes);
   }
 
   const Options& options;
