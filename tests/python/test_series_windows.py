@@ -142,8 +142,12 @@ def test_probabilities_along_time_are_means_of_past_windows_in_pieces_of_any_siz
     X, y = recordings()
     model = SegmentAndCombineClassifier(estimator, 4, None).fit(X, y)
     long = np.random.default_rng(1).normal(1, 1, (2, 4200))
+    # A gap repeats the last value in the windows that end within it, and is a line in later ones.
     long[0, 20:23] = long[0, 19]
-    each = estimator.fit(*window_table(X, y, 4)).predict_proba(windows(long, 4))
+    held = np.array(windows(long, 4)[:20])
+    long[0, 19:24] = np.linspace(long[0, 19], long[0, 23], 5)
+    seen = np.concatenate([held, windows(long, 4)[20:]])
+    each = estimator.fit(*window_table(X, y, 4)).predict_proba(seen)
     expected = [
         each[max(0, i + 1 - (memory or i + 1)) : i + 1].mean(axis=0) for i in range(len(each))
     ]
