@@ -67,14 +67,28 @@ class CrispWalker {
       for (std::size_t i = 0; i < block.size(); ++i) add_row(member, block, i, sums + i * width);
       return;
     }
-    // Keying a cell costs about what it saves on one step.
-    const std::size_t n_features = member.n_features();
-    const bool keyed = member.n_trees() > 1 && block.size() >= least_keyed_rows &&
-                       !block.is_mostly_zero() &&
-                       n_features <= std::min(8 * member.n_trees(), KeyedRows::most_features);
-    if (keyed) keyed_rows_.load(block);
+    const bool keyed = load_keyed(member, block);
     for (std::size_t t = 0; t < member.n_trees(); ++t) {
-      if (!keyed || !add_keyed(member, t, sums)) add_tree(member, t, block, sums);
+      const auto add = [&](std::size_t first, std::size_t size, const std::uint32_t* values) {
+        add_leaves(member, t, size, sums + first * width, [&](std::size_t i) { return values[i]; });
+      };
+      if (!keyed || !walk_keyed(member.tree(t), add)) add_tree(member, t, block, sums);
+    }
+  }
+
+  /// Writes to `out_for(t)` the index of the leaf that each row reaches in tree t of a regression.
+  template <class OutFor>
+  void list_leaves(const ReadyMember& member, const Block& block, OutFor out_for) {
+    const bool keyed = load_keyed(member, block);
+    for (std::size_t t = 0; t < member.n_trees(); ++t) {
+      std::uint32_t* const out = out_for(t);
+      const auto copy = [&](std::size_t first, std::size_t size, const std::uint32_t* values) {
+        std::copy_n(values, size, out + first);
+      };
+      if (keyed && walk_keyed(member.tree(t), copy)) continue;
+      const NodeRef* const reached = leaves(member.tree(t), block);
+      for (std::size_t i = 0; i < block.size(); ++i)
+        out[i] = static_cast<std::uint32_t>(leaf_index(reached[i]));
     }
   }
 
@@ -111,9 +125,19 @@ class CrispWalker {
     }
   }
 
-  /// Returns false, having added nothing, if rewriting the tree would not pay or cannot be done.
-  bool add_keyed(const ReadyMember& member, std::size_t t, double* sums) {
-    const Tree& tree = member.tree(t);
+  /// Returns false if that would not pay. Keying a cell costs about what it saves on one step.
+  bool load_keyed(const ReadyMember& member, const Block& block) {
+    const bool pays =
+        member.n_trees() > 1 && block.size() >= least_keyed_rows && !block.is_mostly_zero() &&
+        member.n_features() <= std::min(8 * member.n_trees(), KeyedRows::most_features);
+    if (pays) keyed_rows_.load(block);
+    return pays;
+  }
+
+  /// Calls `take(first row, size, values)` with the Leaf::value that some rows at a time reach.
+  /// Returns false instead if rewriting the tree would not pay or cannot be done.
+  template <class Take>
+  bool walk_keyed(const Tree& tree, Take take) {
     const std::size_t n_rows = keyed_rows_.size();
     const std::size_t tests_per_row = tree.all_numeric() ? 3 : 16;  // Where the two walks are even.
     if (tree.tests().size() > tests_per_row * n_rows || !keyed_.prepare(tree, keyed_rows_))
@@ -122,8 +146,7 @@ class CrispWalker {
     for (std::size_t first = 0; first < n_rows; first += chunk_rows) {
       const std::size_t size = std::min(chunk_rows, n_rows - first);
       keyed_.walk(keyed_rows_, first, size, values);
-      add_leaves(member, t, size, sums + first * member.width(),
-                 [&](std::size_t i) { return values[i]; });
+      take(first, size, values);
     }
     return true;
   }

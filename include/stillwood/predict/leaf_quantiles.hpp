@@ -170,14 +170,13 @@ template <class Add>
 void write_leaf_quantiles(const Model& model, Span<const double> levels, Predictor& predictor,
                           Monitor& monitor, Add add, double* out) {
   const std::size_t size = predictor.block.size();
-  std::vector<NodeRef> reached(model.n_trees() * size);
-  for (std::size_t t = 0; t < model.n_trees(); ++t)
-    std::copy_n(predictor.crisp.leaves(model.tree(t), predictor.block), size, &reached[t * size]);
+  std::vector<std::uint32_t> reached(model.n_trees() * size);
+  predictor.crisp.list_leaves(model.members()[0], predictor.block,
+                              [&](std::size_t t) { return &reached[t * size]; });
   LeafQuantiles quantiles(model.parts().uncertainty->leaf_rows, levels);
   for (std::size_t i = 0; i < size; ++i) {
     if (i % 64 == 0) monitor.poll();
-    for (std::size_t t = 0; t < model.n_trees(); ++t)
-      add(quantiles, i, t, leaf_index(reached[t * size + i]));
+    for (std::size_t t = 0; t < model.n_trees(); ++t) add(quantiles, i, t, reached[t * size + i]);
     quantiles.write(out + i * levels.size());
   }
 }

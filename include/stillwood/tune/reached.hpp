@@ -25,18 +25,15 @@ void for_each_block_of(const Model& model, const Table& x, const std::vector<Row
   });
 }
 
-/// For each tree of a forest, the index of the leaf that each of the rows reaches.
+/// For each tree of a regression forest, the index of the leaf that each of the rows reaches.
 inline std::vector<std::vector<std::uint32_t>> leaves_reached(const Model& forest, const Table& x,
                                                               const std::vector<Row>& rows,
                                                               const Crew& crew) {
   std::vector<std::vector<std::uint32_t>> leaves(forest.n_trees(),
                                                  std::vector<std::uint32_t>(rows.size()));
   for_each_block_of(forest, x, rows, crew, [&](Predictor& predictor, std::size_t first) {
-    for (std::size_t t = 0; t < leaves.size(); ++t) {
-      const NodeRef* const reached = predictor.crisp.leaves(forest.tree(t), predictor.block);
-      for (std::size_t i = 0; i < predictor.block.size(); ++i)
-        leaves[t][first + i] = static_cast<std::uint32_t>(leaf_index(reached[i]));
-    }
+    predictor.crisp.list_leaves(forest.members()[0], predictor.block,
+                                [&](std::size_t t) { return &leaves[t][first]; });
   });
   return leaves;
 }
