@@ -148,8 +148,8 @@ def match_path(model: PatternTreeClassifier, series: ArrayLike, *, ax: Axes | No
         for line in panel.lines[1:]:
             line.set(linestyle="-" if step.found else (0, (2, 1)))
     if rate := _rate_as_seen(model):
-        seconds = MaxNLocator(6).tick_values(0, path.series.shape[1] / rate)
-        seconds = seconds[(seconds >= 0) & (seconds * rate < path.series.shape[1])]
+        ticks = np.asarray(MaxNLocator(6).tick_values(0, path.series.shape[1] / rate))
+        seconds = ticks[(ticks >= 0) & (ticks * rate < path.series.shape[1])]
         for panel in made:
             panel.set_xticks(seconds * rate, [f"{time:.8g} s" for time in seconds])
     return ax
