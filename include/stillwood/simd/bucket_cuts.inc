@@ -88,7 +88,8 @@ STILLWOOD_INLINE void scan_buckets_as(const NodeView& node, BestCuts& cuts, Buck
   const Quad one = Quad::all(1);
   const Quad weight = Quad::all(node.weight);
   // No row weighs less than 1.
-  const Quad least = Quad::all(std::max<double>(node.min_side_weight, node.min_side_rows));
+  const Quad least =
+      Quad::all(std::max(node.min_side_weight, static_cast<double>(node.min_side_rows)));
   // Far more than rounding can add to an excess, and to A. A sum of responses is below 2^52.
   const Quad slack = weight * Quad::all(0x1p-40 * (responses ? 0x1p52 : node.weight));
   const Quad half = Quad::all(0.5 + 0x1p-20);
