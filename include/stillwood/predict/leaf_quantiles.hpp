@@ -129,7 +129,8 @@ class LeafQuantiles {
   void tally(std::size_t first, std::uint32_t low, std::uint32_t high, double below,
              Span<const std::size_t> wanted, double* out) {
     const std::size_t last = high - low;
-    masses_.assign(last + 1, 0.0);
+    masses_.clear();
+    masses_.resize(last + 1);  // Becomes a memset, which `assign` does not.
     for (std::size_t s = first; s < slices_.size(); ++s) {
       const auto [ranks, shares, factor, size] = slices_[s];
       for (std::size_t i = 0; i < size; ++i)
