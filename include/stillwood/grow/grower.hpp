@@ -6,7 +6,7 @@
 //     max_leaves()              if there is a limit, growth is best first; else depth first
 //     choose(node, choice)      finds the node's test; false if it is to stay a leaf
 //     divide(node, choice)      its two children
-//     add_leaf(builder, node)   says what a leaf holds
+//     add_leaf(builder, node)   says what a leaf holds, or grows it on under another policy
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,31 @@
 #include "stillwood/model/tree_builder.hpp"
 
 namespace stillwood::detail {
+
+/// Adds a node and all below it to a builder.
+template <class Policy>
+class DepthFirst {
+ public:
+  void grow(Policy& policy, typename Policy::Node node, TreeBuilder& builder) {
+    for (stack_.clear();;) {
+      if (policy.choose(node, choice_)) {
+        builder.add_test(choice_.rule);
+        const auto children = policy.divide(node, choice_);
+        stack_.emplace_back() = children[1];  // push_back would pass it through memory.
+        node = children[0];
+        continue;
+      }
+      policy.add_leaf(builder, node);
+      if (stack_.empty()) return;
+      node = stack_.back();
+      stack_.pop_back();
+    }
+  }
+
+ private:
+  typename Policy::Choice choice_;
+  std::vector<typename Policy::Node> stack_;
+};
 
 template <class Policy>
 class Grower {
@@ -29,7 +54,7 @@ class Grower {
   Tree grow(const Node& root) {
     builder_.reset();
     const auto max_leaves = policy_.max_leaves();
-    max_leaves ? grow_best_first(root, *max_leaves) : grow_depth_first(root);
+    max_leaves ? grow_best_first(root, *max_leaves) : depth_first_.grow(policy_, root, builder_);
     return builder_.finish();
   }
 
@@ -39,22 +64,6 @@ class Grower {
     Choice choice;
     std::size_t first_child = 0;  // 0 until its test is taken.
   };
-
-  void grow_depth_first(Node node) {
-    for (stack_.clear();;) {
-      if (policy_.choose(node, choice_)) {
-        builder_.add_test(choice_.rule);
-        const auto children = policy_.divide(node, choice_);
-        stack_.push_back(children[1]);
-        node = children[0];
-        continue;
-      }
-      policy_.add_leaf(builder_, node);
-      if (stack_.empty()) return;
-      node = stack_.back();
-      stack_.pop_back();
-    }
-  }
 
   void grow_best_first(const Node& root, std::size_t max_leaves) {
     candidates_.clear();
@@ -86,8 +95,7 @@ class Grower {
 
   Policy& policy_;
   TreeBuilder builder_;
-  Choice choice_;
-  std::vector<Node> stack_;
+  DepthFirst<Policy> depth_first_;
   std::vector<Candidate> candidates_;
 };
 

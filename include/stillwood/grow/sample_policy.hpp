@@ -15,7 +15,9 @@
 
 #include "stillwood/core/distributions.hpp"
 #include "stillwood/core/monitor.hpp"
+#include "stillwood/grow/grower.hpp"
 #include "stillwood/grow/guide.hpp"
+#include "stillwood/grow/twig_policy.hpp"
 #include "stillwood/options/options.hpp"
 #include "stillwood/split/partition.hpp"
 #include "stillwood/split/splitter.hpp"
@@ -46,6 +48,7 @@ class SamplePolicy {
     FeatureBits constant{};
     Bounds bounds{};  ///< From its mean.
     bool pure = false;
+    bool twig = false;  ///< Whether it is left to a TwigPolicy.
   };
 
   struct Choice : Split {
@@ -73,6 +76,8 @@ class SamplePolicy {
     unit_weights_ =
         sample.weights == nullptr && total_weight_ == static_cast<double>(sample.rows.size());
     with_terms_ = !unit_weights_ || splitter_.needs_terms();
+    const bool simple = nominal_ && unit_weights_ && guide == nullptr && !judges_gain();
+    twigs_ = simple && limits_.weight == 0 ? splitter_.twigs() : nullptr;
     return {0, sample.rows.size(), 0, key, guide == nullptr ? 0 : guide->root()};
   }
 
@@ -81,9 +86,11 @@ class SamplePolicy {
     const Span<Row> rows = rows_of(node);
     node.pure = nominal_ && rows[0].label == rows[rows.size() - 1].label;
     if (node.pure || rows.size() < rules_.min_split_rows || node.depth >= rules_.max_depth ||
-        node.step < 0 || !node_.open(*sample_, rows, limits_, with_terms_)) {
+        node.step < 0) {
       return false;
     }
+    node.twig = twigs_ != nullptr && rows.size() <= twig_rows;
+    if (node.twig || !node_.open(*sample_, rows, limits_, with_terms_)) return false;
     unpolled_rows_ += rows.size();
     if (unpolled_rows_ > 4096) {
       unpolled_rows_ = 0;
@@ -100,8 +107,7 @@ class SamplePolicy {
     if (!(guide_ == nullptr ? splitter_.split(node_, choice) : follow_guide(node, choice)))
       return false;
     if (constrained && !bound_sides(choice)) return false;
-    const bool judged = rules_.min_gain > 0 || rules_.significance < 1 || rules_.max_leaves;
-    if (judged && !worthwhile(rows, choice)) return false;
+    if (judges_gain() && !worthwhile(rows, choice)) return false;
     node_.target().summarise(*sample_, rows, choice.rule.summary);
     return true;
   }
@@ -123,6 +129,7 @@ class SamplePolicy {
 
   void add_leaf(TreeBuilder& builder, const Node& node) {
     const Span<Row> rows = rows_of(node);
+    if (node.twig) return grow_twig(builder, node);
     if (!node.pure) return node_.target().add_leaf(builder, *sample_, rows);
     // Most leaves, at least cost.
     const double weight =
@@ -133,6 +140,17 @@ class SamplePolicy {
  private:
   Span<Row> rows_of(const Node& node) const {
     return {sample_->rows.data() + node.begin, node.end - node.begin};
+  }
+
+  bool judges_gain() const {
+    return rules_.min_gain > 0 || rules_.significance < 1 || rules_.max_leaves;
+  }
+
+  void grow_twig(TreeBuilder& builder, const Node& node) {
+    TwigPolicy policy(*twigs_, node_.target(), *sample_, rows_of(node), rules_.min_split_rows);
+    const RowSet rows = twigs_->open(rows_of(node), limits_.rows);
+    twig_growth_.grow(policy, {rows, rules_.max_depth - node.depth, node.key, node.constant},
+                      builder);
   }
 
   bool follow_guide(const Node& node, Split& split) {
@@ -192,6 +210,8 @@ class SamplePolicy {
   bool nominal_;
   MeanLimits mean_limits_;
   Partition partition_;  // For the tests of a guide.
+  TwigSplitter* twigs_ = nullptr;
+  DepthFirst<TwigPolicy> twig_growth_;
   Sample* sample_ = nullptr;
   const Guide* guide_ = nullptr;
   SideLimits limits_;

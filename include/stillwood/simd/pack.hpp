@@ -20,12 +20,12 @@ struct VectorOf {
   typedef T Type __attribute__((vector_size(N * sizeof(T))));
 };
 
-/// The same pointer, but the optimiser cannot fold it into others. Several columns of a row are
-/// then read at offsets from one address, rather than from an address each.
-template <class T>
-STILLWOOD_INLINE const T* opaque(const T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+/// The same word, but the optimiser cannot fold it into others. Several columns of a row are then
+/// read at offsets from one address, rather than from an address each.
+template <class Word>
+STILLWOOD_INLINE Word opaque(Word word) {
+  asm("" : "+r"(word));
+  return word;
 }
 
 }  // namespace stillwood::detail

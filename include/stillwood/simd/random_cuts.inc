@@ -93,14 +93,17 @@ STILLWOOD_INLINE Quad score_sides(const NodeView& node, const Quad& n_left, cons
   return select(allowed, sides.gain(squares), Quad::all(no_score));
 }
 
+STILLWOOD_INLINE Quad cut_between(const Quad& low, const Quad& high, const Quad& fraction) {
+  const Quad cut = low * (Quad::all(1) - fraction) + high * fraction;
+  return select((low <= cut) & (cut < high), cut, low);
+}
+
 /// Cuts and scores the candidates whose values are in `cuts.values`, with any gaps on the right.
 /// Returns the number of rows that go left.
 template <class T>
 STILLWOOD_INLINE Quad cut_and_score(const NodeView& node, const Quad& low, const Quad& high,
                                     RandomCuts& cuts) {
-  const Quad fraction = Quad::load(cuts.fractions);
-  const Quad cut = low * (Quad::all(1) - fraction) + high * fraction;
-  const Quad threshold = select((low <= cut) & (cut < high), cut, low);
+  const Quad threshold = cut_between(low, high, Quad::load(cuts.fractions));
   low.store(cuts.lows);
   high.store(cuts.highs);
   threshold.store(cuts.thresholds);

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "stillwood/split/column_search.hpp"
 #include "stillwood/split/random_cut_lanes.hpp"
 #include "stillwood/split/sparse_cuts.hpp"
+#include "stillwood/split/twig_splitter.hpp"
 
 namespace stillwood::detail {
 
@@ -14,7 +16,9 @@ template <class Cuts>
 class RandomSplitter final : public Splitter {
  public:
   RandomSplitter(const Columns& columns, const SplitOptions& options, Monitor& monitor)
-      : search_(columns, options, monitor), chooser_(options.criterion) {}
+      : search_(columns, options, monitor), chooser_(options.criterion) {
+    if (TwigSplitter::serves(columns, options)) twigs_.emplace(columns, options);
+  }
 
   bool split(const OpenNode& node, Split& split) override {
     Random random(node.key);
@@ -29,6 +33,8 @@ class RandomSplitter final : public Splitter {
 
   bool needs_terms() const override { return search_.needs_terms(); }
 
+  TwigSplitter* twigs() override { return twigs_ ? &*twigs_ : nullptr; }
+
   double value(std::size_t row, std::size_t feature) override {
     return search_.columns().table(row, feature);
   }
@@ -36,6 +42,7 @@ class RandomSplitter final : public Splitter {
  private:
   ColumnSearch<Cuts> search_;
   Chooser chooser_;
+  std::optional<TwigSplitter> twigs_;
 };
 
 inline std::unique_ptr<Splitter> make_random_splitter(const Columns& columns,

@@ -49,6 +49,8 @@ struct Split {
   }
 };
 
+class TwigSplitter;
+
 /// One per thread. Its random draws come from the node's key alone.
 class Splitter {
  public:
@@ -66,6 +68,9 @@ class Splitter {
 
   /// False if it can do without a node's terms when every row weighs 1.
   virtual bool needs_terms() const { return true; }
+
+  /// What finds the same tests faster in a twig, if anything does.
+  virtual TwigSplitter* twigs() { return nullptr; }
 
   /// The value of a feature, for any row of the training data.
   virtual double value(std::size_t row, std::size_t feature) = 0;
