@@ -77,7 +77,8 @@ class KeyedWalker {
   }
 
   static bool is_large(const CategorySet& set, const KeyedRows::Cells* cells) {
-    return (set.words().size() > 1) & (cells[set.feature()].any_cell != KeyedRows::zero_cell);
+    const bool has_cell = cells[set.feature()].any_cell != KeyedRows::zero_cell;
+    return (set.words().size() > 1) & has_cell;
   }
 
   template <Form Kind>
