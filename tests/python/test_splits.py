@@ -157,7 +157,9 @@ def test_a_tree_is_scikit_learns_tree(criterion, limits):
     X = X.astype(np.float32)
     weights = np.random.default_rng(1).uniform(0.5, 2, 400)
     ours = tree_for(criterion, **limits).fit(X, y, weights)
-    theirs = getattr(sk_tree, type(ours).__name__)(criterion=criterion, **limits).fit(X, y, weights)
+    # Without a least gain, rounding can make scikit-learn split a pure node.
+    same = {"criterion": criterion, "random_state": 0, "min_impurity_decrease": 1e-12} | limits
+    theirs = getattr(sk_tree, type(ours).__name__)(**same).fit(X, y, weights)
     assert (ours.n_nodes_, ours.get_depth()) == (theirs.tree_.node_count, theirs.get_depth())
     for name in ("value", "impurity", "n_node_samples", "weighted_n_node_samples"):
         at_leaves = [getattr(tree.tree_, name)[tree.apply(X)] for tree in (ours, theirs)]
