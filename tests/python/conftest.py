@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.fixture(autouse=True)
 def seeded():
     """An estimator with no random_state draws from numpy's global generator."""
-    np.random.seed(0)  # noqa: NPY002
+    np.random.seed(2002)  # noqa: NPY002
 
 
 @pytest.fixture(scope="session")
