@@ -61,10 +61,6 @@ def test_every_test_is_the_best_and_every_node_holds_its_medians(seed, n_outputs
         assert after(reach[tree.children_left[node]]) == pytest.approx(min(map(after, parts)))
 
 
-@pytest.mark.skipif(
-    Version(sklearn.__version__) < Version("1.9"),
-    reason="in scikit-learn 1.6, weighted absolute errors differ from brute force",
-)
 def test_the_tree_its_importances_and_its_pruning_are_scikit_learns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 3)).astype(np.float32)
@@ -74,7 +70,9 @@ def test_the_tree_its_importances_and_its_pruning_are_scikit_learns():
         ours = sw.DecisionTreeRegressor(**shared, **more).fit(X, y, w)
         known = theirs.DecisionTreeRegressor(**shared, **more).fit(X, y, w)
         np.testing.assert_allclose(ours.predict(X), known.predict(X))
-        np.testing.assert_allclose(ours.feature_importances_, known.feature_importances_)
+        # In scikit-learn 1.6, a node's weighted absolute error differs from brute force.
+        if Version(sklearn.__version__) >= Version("1.9"):
+            np.testing.assert_allclose(ours.feature_importances_, known.feature_importances_)
 
 
 def test_a_saved_tree_is_pruned_to_the_median(tmp_path):
