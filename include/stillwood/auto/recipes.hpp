@@ -79,7 +79,7 @@ class RecipeGrower {
   }
 
  private:
-  std::size_t trees_per_round() const { return shared_.vector_leaves ? 1 : rows_.n_scores(); }
+  std::size_t trees_per_round() const { return shared_.trees_per_round(rows_.n_scores()); }
 
   std::size_t n_features(const FoldTable& table) const {
     return fit_.data.x.columns() + table.derived.size();

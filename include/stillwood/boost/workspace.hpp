@@ -43,6 +43,8 @@ struct BoostingSettings {
   bool vector_leaves = false;
   BinSearchOptions search{};
   std::size_t kept_bins = 1 << 23;  ///< Of histograms, at 16 bytes each. It changes no result.
+
+  std::size_t trees_per_round(std::size_t n_scores) const { return vector_leaves ? 1 : n_scores; }
 };
 
 /// The threads and the memory that one tree at a time is grown with.

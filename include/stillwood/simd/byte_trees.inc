@@ -1,6 +1,6 @@
 // See byte_trees.hpp.
 
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
 inline constexpr std::size_t byte_lanes = 64;
 #else
 inline constexpr std::size_t byte_lanes = STILLWOOD_WIDTH == 2 ? 16 : 32;
@@ -19,7 +19,7 @@ STILLWOOD_INLINE Vector load_bytes(const void* from) {
 STILLWOOD_INLINE PlainBytes after_test(PlainBytes held, SignedBytes code, SignedBytes bound,
                                        PlainBytes advance, PlainBytes left_leaves) {
   held -= advance;
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
   return (PlainBytes)_mm512_mask_max_epu8((__m512i)held,
                                           _mm512_cmpgt_epi8_mask((__m512i)code, (__m512i)bound),
                                           (__m512i)held, (__m512i)left_leaves);
@@ -70,7 +70,7 @@ inline void walk_lanes(const LaneTests* tests, std::size_t n_tests, const std::i
   for (std::size_t t = 0; t < n_tables; ++t) {
     __m128i own;
     std::memcpy(&own, codes + 16 * t, sizeof own);
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
     tables[t] = (SignedBytes)_mm512_maskz_broadcast_i32x4(0xffff, own ^ before);
 #else
     tables[t] = (SignedBytes)_mm256_broadcastsi128_si256(own ^ before);
@@ -97,7 +97,7 @@ inline void walk_lanes(const LaneTests* tests, std::size_t n_tests, const std::i
       SignedBytes code{};
       auto column = load_bytes<PlainBytes>(test->column + at);
       for (std::size_t t = 0; t < n_tables; ++t, column -= 16) {
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
         code ^= (SignedBytes)_mm512_shuffle_epi8((__m512i)tables[t], (__m512i)column);
 #else
         code ^= (SignedBytes)_mm256_shuffle_epi8((__m256i)tables[t], (__m256i)column);

@@ -12,7 +12,7 @@ inline void accumulate_cells(GradientPair* cells, std::size_t size, std::int64_t
                              std::int64_t* masses) {
   GradientPair sum{};
   std::size_t at = 0;
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
   const __m512i zero = _mm512_setzero_si512();
   const __m512i evens = _mm512_set_epi64(14, 12, 10, 8, 6, 4, 2, 0);
   __m512i before = zero;  // The sum so far, in each pair of lanes.
@@ -46,7 +46,7 @@ inline std::size_t part_rows(const std::uint32_t* rows, const std::uint8_t* side
                              std::uint32_t* left, std::uint32_t* right) {
   std::size_t n_left = 0;
   std::size_t done = 0;
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
   for (; done + 16 <= size; done += 16) {
     const __m512i some = _mm512_loadu_si512(rows + done);
     __m128i bytes;

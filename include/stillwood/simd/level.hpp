@@ -22,6 +22,13 @@
 #define STILLWOOD_X86 1
 #endif
 
+/// Within a kernel: whether it has AVX-512's mask registers.
+#ifdef STILLWOOD_EMULATE_AVX512
+#define STILLWOOD_HAS_MASKS 0
+#else
+#define STILLWOOD_HAS_MASKS (STILLWOOD_WIDTH == 8)
+#endif
+
 namespace stillwood {
 
 enum class SimdLevel : std::uint8_t { portable, avx2, avx512 };

@@ -90,7 +90,7 @@ STILLWOOD_INLINE Quad quad(double a, double b, double c, double d) {
 /// differently, and a user's program may be built without -ffp-contract=off.
 template <class Part>
 STILLWOOD_INLINE Part unfused(Part product) {
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
   asm("" : "+v"(product));
 #endif
   return product;

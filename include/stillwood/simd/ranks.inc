@@ -1,6 +1,6 @@
 // See ranks.hpp.
 
-#if STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512)
+#if STILLWOOD_HAS_MASKS
 /// The entries at some places among `size`, a power of two. Only the places' low bits count.
 template <std::size_t Size>
 STILLWOOD_INLINE __m512 pick(const float* entries, __m512i places) {
@@ -30,7 +30,7 @@ inline constexpr std::size_t picked_at_once = 8;
 /// Writes the rank of each value; that of a gap is the lowest. It takes whole groups of 16.
 inline void rank_values(const ThresholdTree& tree, const double* values, std::size_t size,
                         std::int8_t* ranks) {
-#if STILLWOOD_WIDTH == 4 || (STILLWOOD_WIDTH == 8 && !defined(STILLWOOD_EMULATE_AVX512))
+#if STILLWOOD_WIDTH == 4 || STILLWOOD_HAS_MASKS
   constexpr std::size_t lanes = 2 * STILLWOOD_WIDTH;
   using Floats = VectorOf<float, lanes>::Type;
   using Places = VectorOf<std::int32_t, lanes>::Type;

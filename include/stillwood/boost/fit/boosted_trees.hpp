@@ -89,9 +89,7 @@ class BoostedTreesFit {
            fit.options.scoring != Scoring::loss;
   }
 
-  std::size_t trees_per_round() const {
-    return setup_.settings.vector_leaves ? 1 : rows_.n_scores();
-  }
+  std::size_t trees_per_round() const { return setup_.settings.trees_per_round(rows_.n_scores()); }
   std::size_t round_limit() const { return limits::trees / trees_per_round(); }
   std::size_t n_kept() const { return kept_ ? kept_->trees.size() / trees_per_round() : 0; }
 

@@ -11,13 +11,6 @@
 #include "stillwood/simd/intrinsics.hpp"
 #include "stillwood/simd/pack.hpp"
 
-/// Within a kernel: whether it has AVX-512's mask registers.
-#ifdef STILLWOOD_EMULATE_AVX512
-#define STILLWOOD_HAS_MASKS 0
-#else
-#define STILLWOOD_HAS_MASKS (STILLWOOD_WIDTH == 8)
-#endif
-
 /// The listed lanes of two vectors. `Bits` is the vector of whole numbers of their shape.
 #ifdef __clang__
 #define STILLWOOD_SHUFFLE(Bits, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
