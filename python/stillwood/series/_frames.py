@@ -103,6 +103,28 @@ def _runs_one_way(channel: Floats) -> bool:
     return bool(((steps >= 0).all() or (steps <= 0).all()) and np.count_nonzero(steps) > 1)
 
 
+def find_clock(frame: "nw.DataFrame[Any]", order: Integers) -> Any:
+    """A column of numbers that is named as a clock is, and that rises at nearly all of the rows in
+    this order, as one that starts anew with each run does. None if there is none, or one of times.
+    """
+    if len(frame.columns) < 2 or any(_holds_times(frame.get_column(c)) for c in frame.columns):
+        return None
+    for column in frame.columns:
+        if _CLOCK.fullmatch(str(column)) and frame.get_column(column).dtype.is_numeric():
+            steps = np.diff(channel_values(frame, [column], "the recording")[0, order])
+            if np.count_nonzero(steps > 0) > 3 * np.count_nonzero(steps < 0):
+                return column
+    return None
+
+
+def with_levels(table: Any, columns: Sequence[Any]) -> Any:
+    """A table in which those of these columns that were levels of a pandas index are columns."""
+    if (index := index_of(table)) is None or not hasattr(table, "columns"):
+        return table
+    levels = [key for key in columns if key in index.names and key not in table.columns]
+    return table.reset_index(levels) if levels else table
+
+
 def read_frame(frame: "nw.DataFrame[Any]", name: str, channels: Sequence[str] = ()) -> Recording:
     """Its stamps are its first column of dates or times, a clock beside the known ``channels``, or
     else its index."""

@@ -17,8 +17,8 @@ from stillwood.series._frames import (
     as_frame,
     channel_names,
     channel_values,
-    index_of,
     rows_by_case,
+    with_levels,
 )
 from stillwood.series._grid import (
     Timed,
@@ -45,7 +45,7 @@ def _read_step(step: Any, cases: list[Timed]) -> float:
     return float(seconds)
 
 
-def _read_ids(column: Labels, name: Any) -> tuple[Labels, Integers]:
+def read_ids(column: Labels, name: Any) -> tuple[Labels, Integers]:
     missing = list(map(is_missing, column)) if column.dtype == object else column != column
     if np.any(missing):
         raise ValueError(f"the id column {name!r} has no value at row {np.argmax(missing)}")
@@ -143,10 +143,7 @@ def from_frame(
     (['a', 'b'], ['flow'], [[1.0, 2.0, nan, 4.0]])
     """
     keys = [time] if id is None else [id, time]
-    if (index := index_of(frame)) is not None and hasattr(frame, "columns"):
-        levels = [key for key in keys if key in index.names and key not in frame.columns]
-        frame = frame.reset_index(levels) if levels else frame
-    table: Any = as_frame(frame, "frame")
+    table: Any = as_frame(with_levels(frame, keys), "frame")
     if table is None:
         raise TypeError(f"frame must be a data frame; got {type(frame).__name__}")
     constants = _listed(case_values)
@@ -162,7 +159,7 @@ def from_frame(
     except ValueError as error:
         raise ValueError(f"{error}. Choose the columns with channels=[...]") from None
     owners = np.zeros(len(table), np.int64) if id is None else table.get_column(id).to_numpy()
-    ids, codes = _read_ids(owners, id)
+    ids, codes = read_ids(owners, id)
     stamps = table.get_column(time).to_numpy()
     cases = [
         timed(values[:, rows], stamps[rows], f"case {case!r}")
