@@ -42,8 +42,8 @@ py::dict tree_parts(const Model& model, const detail::ReadyTrees& member, const 
 
 py::dict model_parts(const Model& model) {
   const SeriesParts* const series = model.series();
-  detail::require(series == nullptr || series->kind == SeriesKind::patterns,
-                  "of the models of series, only a pattern tree can be exported");
+  detail::require(series == nullptr || series->kind != SeriesKind::windows,
+                  "segment and combine cannot be exported");
   const detail::OutputForm form(model);
   py::list members;
   py::list factors;

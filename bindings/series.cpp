@@ -167,6 +167,7 @@ void bind_series(py::module_& module) {
   bind_signals(series);
   bind_models(series);
   bind_series_forest(series);
+  bind_series_export(series);
   bind_series_fit(series);
   bind_series_stamps(series);
   bind_series_windows(series);

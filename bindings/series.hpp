@@ -53,6 +53,7 @@ py::dict layout_of(const SeriesParts& parts);
 detail::WindowClassifier foreign_classifier(py::handle classify, std::size_t n_channels,
                                             std::size_t window, std::size_t width);
 
+void bind_series_export(py::module_& module);
 void bind_series_fit(py::module_& module);
 void bind_series_forest(py::module_& module);
 void bind_series_stamps(py::module_& module);

@@ -6,6 +6,7 @@
 #include "series.hpp"
 #include "stillwood/inspect/series_text.hpp"
 #include "stillwood/series/explain/explanation.hpp"
+#include "stillwood/series/predict/novelty.hpp"
 #include "stillwood/series/predict/uncertainty.hpp"
 
 namespace stillwood::python {
@@ -27,8 +28,26 @@ py::tuple series_explanation_of(const Model& model, py::array series,
   const Progress progress = progress_of(py::none());
   const SeriesExplanation found =
       without_gil([&] { return explain_series(model, table, values, progress); });
+  const auto fields = [](const FrequencyShares& shares) {
+    return py::make_tuple(shares.step, array_of(shares.amplitudes), array_of(shares.values));
+  };
   return py::make_tuple(array_of(found.values), array_of(found.case_values), array_of(found.base),
-                        array_of(found.output));
+                        array_of(found.output), fields(found.spectrum), fields(found.envelope));
+}
+
+py::list unusual_tests_of(const Model& model, py::array series,
+                          std::optional<py::array> case_values, std::size_t most) {
+  const Table table = table_of(series);
+  const Table values = case_values_of(case_values);
+  const Progress progress = progress_of(py::none());
+  py::list all;
+  for (const UnusualTest& test :
+       without_gil([&] { return unusual_tests(model, table, values, progress); })) {
+    if (all.size() == most) break;
+    all.append(py::make_tuple(feature_name(model, test.feature), test.value, test.low, test.high,
+                              test.share, test.feature));
+  }
+  return all;
 }
 
 py::list motifs_of(const Model& model) {
@@ -73,6 +92,19 @@ void bind_series_forest(py::module_& module) {
                                [](const Model&, double) { return std::size_t{2}; });
   bind_request<std::uint8_t, double>(module, "predict_set", &predict_series_set,
                                      [](const Model& model, double) { return model.width(); });
+  module.def(
+      "novelty",
+      [](const Model& model, const py::object& x, int n_jobs, const py::object& report,
+         std::optional<py::array> case_values) {
+        return per_series<double>(1, x, case_values, n_jobs, report, [&](const auto&... arguments) {
+          series_novelty(model, arguments...);
+        });
+      },
+      "model"_a, "x"_a, "n_jobs"_a, "report"_a, "case_values"_a);
+  module.def("unusual_tests", &unusual_tests_of, "model"_a, "series"_a, "case_values"_a, "most"_a);
+  module.def(
+      "novelty_limit", [](const Model& model) { return detail::novelty_of(model).limit; },
+      "model"_a);
   module.def("case_columns", &case_columns_of, "model"_a);
   module.def("explain", &series_explanation_of, "model"_a, "series"_a, "case_values"_a);
   module.def(

@@ -78,9 +78,13 @@ class ForeignStream : public detail::WindowStream {
                      memory),
         classifier_(model.classifier()) {}
 
-  void update(const Table& samples, Span<double> out, const Progress& progress) {
-    WindowStream::update(classifier_, samples, out, progress);
+  void update(const Table& samples, Span<double> out, Span<double> novelties,
+              const Progress& progress) {
+    if (!novelties.empty()) novelty();
+    WindowStream::update(classifier_, samples, out, {}, progress);
   }
+
+  static double novelty() { detail::fail("novelty needs a pattern_forest model"); }
 
   WindowStream& windows() { return *this; }
 
@@ -98,13 +102,20 @@ class BoundStream : public Bound {
   BoundStream(const ForeignModel& model, std::optional<std::size_t> memory, std::size_t step)
       : width_(model.width), stream_(ForeignStream(model, memory, step)) {}
 
-  py::array_t<double> update(py::array samples) {
+  py::array_t<double> update(py::array samples, std::optional<py::array_t<double>> novelties) {
     const Table table = table_of(samples);
     py::array_t<double> out = matrix<double>(table.columns(), width_);
     const Span<double> values = output_of(out);
     const Progress progress = progress_of(py::none());
-    alone([&](auto& stream) { stream.update(table, values, progress); });
+    const Span<double> beside = novelties ? output_of(*novelties) : Span<double>();
+    alone([&](auto& stream) { stream.update(table, values, beside, progress); });
     return out;
+  }
+
+  double novelty() {
+    double found = 0;
+    alone([&](auto& stream) { found = stream.novelty(); });
+    return found;
   }
 
   void reset() {
@@ -154,7 +165,8 @@ void bind_series_windows(py::module_& module) {
       .def("reset", &BoundStream::reset, py::pos_only())
       .def("state", &BoundStream::state, py::pos_only())
       .def("restore", &BoundStream::restore, "state"_a)
-      .def("update", &BoundStream::update, "samples"_a);
+      .def("novelty", &BoundStream::novelty, py::pos_only())
+      .def("update", &BoundStream::update, "samples"_a, "novelties"_a = py::none());
 }
 
 }  // namespace stillwood::python

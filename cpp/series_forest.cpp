@@ -64,6 +64,25 @@ stillwood_status stillwood_explain_series(const stillwood_model* model,
   });
 }
 
+stillwood_status stillwood_explain_frequencies(const stillwood_model* model,
+                                               const stillwood_table* series,
+                                               const stillwood_table* case_values, int of_envelope,
+                                               double* out, size_t capacity, size_t* size) {
+  return guard([&] {
+    const SeriesExplanation found =
+        explain_series(model_of(model), table_of(series, "series"), case_values_of(case_values));
+    const FrequencyShares& shares = of_envelope != 0 ? found.envelope : found.spectrum;
+    const size_t width = found.base.size();
+    std::vector<double> rows;
+    for (size_t i = 0; i < shares.amplitudes.size(); ++i) {
+      rows.push_back(static_cast<double>(i % shares.n_bins) * shares.step);
+      rows.push_back(shares.amplitudes[i]);
+      rows.insert(rows.end(), &shares.values[i * width], &shares.values[i * width] + width);
+    }
+    deliver_all(rows, out, capacity, size);
+  });
+}
+
 stillwood_status stillwood_describe_motif(const stillwood_model* model, size_t motif, char* out,
                                           size_t capacity, size_t* size) {
   return guard([&] { deliver_words(describe_motif(model_of(model), motif), out, capacity, size); });

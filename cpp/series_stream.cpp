@@ -43,6 +43,11 @@ stillwood_status stillwood_stream_update(stillwood_stream* stream, const stillwo
   });
 }
 
+stillwood_status stillwood_stream_novelty(const stillwood_stream* stream, double* novelty) {
+  return guard(
+      [&] { *non_null(novelty, "novelty") = non_null(stream, "stream")->stream.novelty(); });
+}
+
 stillwood_status stillwood_stream_reset(stillwood_stream* stream) {
   return guard([&] { non_null(stream, "stream")->stream.reset(); });
 }

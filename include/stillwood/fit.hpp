@@ -110,6 +110,7 @@ constexpr TableLearner table_learner(Learner learner) {
     case Learner::segment_and_combine:
     case Learner::pattern_tree:
     case Learner::pattern_forest:
+    case Learner::novelty_detector:
       break;
   }
   return nullptr;

@@ -234,7 +234,21 @@ PARAMETERS = {
         "Whether the trees are blended with a ridge regression on all tests. Without it, the model "
         "is smaller and less accurate.",
     ),
-    "n_intervals": ("int", "The tests that are a random quantile of a random interval."),
+    "n_intervals": (
+        "int",
+        "The tests on intervals of time and bands of frequencies: their quantiles, extremes, "
+        "moments and trends.",
+    ),
+    "max_tests": (
+        "int or None",
+        "The most distinct tests that the forest may keep. It chooses the most useful ones, and "
+        'can then be exported to C. ``n_estimators="auto"`` is then 16 trees, and otherwise 150.',
+    ),
+    "contamination": (
+        "float",
+        "The share of new normal series that may be flagged, up to 0.5. The threshold comes from "
+        "training series that were held out.",
+    ),
     "class_weight": (
         'dict, list of dicts, "balanced" or None',
         "Weights by class label, which multiply the sample weights. Random forests and extra-trees "

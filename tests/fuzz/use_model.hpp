@@ -18,7 +18,7 @@
 #include "stillwood/model/format/format.hpp"
 #include "stillwood/predict/uncertainty.hpp"
 #include "stillwood/series/explain/importances.hpp"
-#include "stillwood/series/predict/predict.hpp"
+#include "stillwood/series/predict/novelty.hpp"
 #include "stillwood/tree/pruning.hpp"
 
 namespace fuzz {
@@ -52,6 +52,8 @@ inline std::vector<double> predictions(const stillwood::Model& model) {
   std::vector<double> out(model.width());
   try {
     predict_series(model, table, out, {1, in_time});
+    if (model.series()->novelty)
+      series_novelty(model, table, {}, {&out.emplace_back(), 1}, {1, in_time});
   } catch (const Error&) {
     out.clear();  // The series may be too short for the model, and a model may be slow.
   }
@@ -110,10 +112,12 @@ inline bool use_model(std::string_view bytes) {
   use_uncertainty(model);
   use_table_calls(model);
   expect(!export_text(model).empty(), "the text is empty");
-  expect(export_rules(model.tree_model(0)).size() == model.tree(0).leaves().size(),
-         "a leaf has no rule");
-  expect(prune(model.tree_model(0), 1).n_nodes() <= model.tree(0).n_nodes(),
-         "pruning grew the tree");
+  if (model.n_trees() > 0) {
+    expect(export_rules(model.tree_model(0)).size() == model.tree(0).leaves().size(),
+           "a leaf has no rule");
+    expect(prune(model.tree_model(0), 1).n_nodes() <= model.tree(0).n_nodes(),
+           "pruning grew the tree");
+  }
   const std::string again = to_bytes(model);
   expect(to_bytes(from_bytes(again)) == again, "saving changed the model");
   return true;

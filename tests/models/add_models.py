@@ -137,6 +137,11 @@ MODELS["log"] = (
     np.arange(60) / 9 + 6 * logged["note"].str.count("good") + rng.normal(size=60),
 )
 
+# Tests on every spectrum, a range, and novelty.
+long = {"resample": 512, "n_patterns": 16, "n_intervals": 400}
+MODELS["pattern_forest_spectra"] = (series.PatternForestRegressor(3, **long), signals, abs(rises))
+MODELS["novelty_detector"] = (series.NoveltyDetector(0.3, **long), signals, None)
+
 for name, (model, X, y) in MODELS.items():
     path = Path(__file__).with_name(f"{name}.stillwood")
     if path.exists():
@@ -153,6 +158,8 @@ for name, (model, X, y) in MODELS.items():
         inputs = {"when": later.to_numpy(), "note": np.array(log["note"][:20])}
         inputs["intervals"] = model.predict_interval(X)
     X = X[:6] if X is signals else X[:20]
+    if hasattr(model, "novelty"):
+        inputs["unusual"] = [test.share for test in model.unusual_tests(2 * X[0], 20)]
     if hasattr(model, "predict_survival"):
         inputs["curves"] = model.predict_survival(X, [0.5, 1, 2])
     probabilities = {"probabilities": model.predict_proba(X)} if hasattr(model, "classes_") else {}

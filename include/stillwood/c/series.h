@@ -1,4 +1,4 @@
-/* Time series. See docs/series-reference.md.
+/* Time series. See docs/series.md.
  *
  * One series is a stillwood_table with a row per channel and a column per instant, so strides give
  * any layout and each series has its own length. NaN at the end of all channels is padding; any
@@ -75,7 +75,9 @@ typedef struct stillwood_series_extras {
   void* context;
 } stillwood_series_extras;
 
-/* The learner is "pattern_forest", "pattern_tree" or "segment_and_combine". */
+/* The learner is "pattern_forest", "pattern_tree" or "segment_and_combine"; or "novelty_detector",
+ * whose task is "regression", and whose dataset has no labels or targets. A detector's prediction
+ * is one value, which is negative for a series that it flags. */
 STILLWOOD_API stillwood_status stillwood_fit_series(const stillwood_options* options,
                                                     const stillwood_series_dataset* dataset,
                                                     const stillwood_series_extras* extras,
@@ -118,6 +120,30 @@ STILLWOOD_API stillwood_status
 stillwood_predict_series_set(const stillwood_model* model, const stillwood_table* series,
                              size_t size, const stillwood_table* case_values, double coverage,
                              const stillwood_execution* execution, uint8_t* out, size_t capacity);
+
+/* For a pattern forest or a novelty detector. Writes, for each series, the share of held-out
+ * training series that are less unusual. */
+STILLWOOD_API stillwood_status stillwood_series_novelty(const stillwood_model* model,
+                                                        const stillwood_table* series, size_t size,
+                                                        const stillwood_table* case_values,
+                                                        const stillwood_execution* execution,
+                                                        double* out, size_t capacity);
+
+/* A test's value on one series, beside what is usual in the training series most like it. */
+typedef struct stillwood_unusual_test {
+  size_t feature; /* stillwood_describe_feature names it. */
+  double value;   /* NaN if its channel has no values. */
+  double low;
+  double high;
+  double share; /* Of the series' novelty. */
+} stillwood_unusual_test;
+
+/* The up to `capacity` tests on which one series is most unusual, from the most unusual on. */
+STILLWOOD_API stillwood_status stillwood_unusual_tests(const stillwood_model* model,
+                                                       const stillwood_table* series,
+                                                       const stillwood_table* case_values,
+                                                       stillwood_unusual_test* out, size_t capacity,
+                                                       size_t* size);
 
 /* The columns of case values. */
 STILLWOOD_API stillwood_status stillwood_model_case_values(const stillwood_model* model,
@@ -229,6 +255,15 @@ STILLWOOD_API stillwood_status stillwood_explain_series(const stillwood_model* m
                                                         const stillwood_table* case_values,
                                                         double* out, size_t capacity, size_t* size);
 
+/* The part of that explanation which comes from tests on the spectrum or, with `of_envelope`, on
+ * the envelope's spectrum. For each channel there is a row for each frequency: the frequency as a
+ * share of the sample rate, the amplitude there, and then the model's width of shares. */
+STILLWOOD_API stillwood_status stillwood_explain_frequencies(const stillwood_model* model,
+                                                             const stillwood_table* series,
+                                                             const stillwood_table* case_values,
+                                                             int of_envelope, double* out,
+                                                             size_t capacity, size_t* size);
+
 /* How a feature is derived, in words. The size includes the final null character. */
 STILLWOOD_API stillwood_status stillwood_describe_feature(const stillwood_model* model,
                                                           size_t feature, char* out,
@@ -267,8 +302,8 @@ STILLWOOD_API stillwood_status stillwood_match_motif(const stillwood_model* mode
                                                      const stillwood_table* series,
                                                      double* distance, size_t* start);
 
-/* A pattern forest, or segment and combine, over a recording that comes in pieces. Use one from one
- * thread at a time. */
+/* A pattern forest, a novelty detector, or segment and combine, over a recording that comes in
+ * pieces. Use one from one thread at a time. */
 typedef struct stillwood_stream stillwood_stream;
 
 /* The window divided by the step: the predictions of about one window of samples. */
@@ -298,6 +333,9 @@ STILLWOOD_API void stillwood_stream_free(stillwood_stream* stream);
 STILLWOOD_API stillwood_status stillwood_stream_update(stillwood_stream* stream,
                                                        const stillwood_table* samples, double* out,
                                                        size_t capacity);
+/* As stillwood_series_novelty, for the last window that was predicted; NaN when the results are. */
+STILLWOOD_API stillwood_status stillwood_stream_novelty(const stillwood_stream* stream,
+                                                        double* novelty);
 /* Forgets all samples so far. */
 STILLWOOD_API stillwood_status stillwood_stream_reset(stillwood_stream* stream);
 /* What a stream remembers of its recording, as bytes. A stream with the same model and options

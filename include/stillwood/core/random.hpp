@@ -58,7 +58,8 @@ enum class Stream : std::uint8_t {
   recipes,
   means,
   errors,
-  probes
+  probes,
+  regimes
 };
 
 inline std::uint64_t subkey(std::uint64_t key, Stream stream) {

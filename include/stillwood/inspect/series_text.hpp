@@ -51,18 +51,19 @@ inline std::string span_text(std::size_t samples, std::optional<double> rate, bo
 
 /// In hertz or seconds, where the model knows them.
 inline std::string stretch_text(const SeriesParts& series, const IntervalTest& test) {
-  const bool spectral = test.view == View::spectrum;
+  const bool spectral = is_spectral(test.view);
   const auto [begin, end] = test.stretch;
   std::optional<double> whole = spectral ? series.rate_as_seen() : series.duration();
-  if (!whole) {
+  if (!whole && !is_tapered(test.view)) {
     return concat("from ", percent_text(begin), " to ", percent_text(end),
                   spectral ? " of its frequencies" : " of the series");
   }
-  if (spectral) *whole /= 2;
+  const double top = whole.value_or(1) * (spectral ? top_frequency(test.view) : 1);
+  const char* const unit = !whole ? "" : spectral ? " Hz" : " s";
   const auto text = [&, size = end - begin](double share) {
-    return level_text(share * *whole, 10 * size * *whole) + (spectral ? " Hz" : " s");
+    return level_text(share * top, 10 * size * top) + unit;
   };
-  return "from " + text(begin) + " to " + text(end);
+  return "from " + text(begin) + " to " + text(end) + (whole ? "" : " cycles per sample");
 }
 
 inline std::string case_test_name(const Schema& schema, const CaseTest& test) {
@@ -83,9 +84,10 @@ inline std::string pool_feature_name(const SeriesParts& series, std::size_t feat
   }
   if (feature >= pool.first_case_test())
     return case_test_name(series.case_schema, pool.case_tests[feature - pool.first_case_test()]);
-  const IntervalTest& test = pool.interval_tests[feature - pool.motif_tests.size()];
-  return concat(percent_text(test.quantile), " quantile", test.centred ? " less the mean" : "",
-                " of the ", name_of(test.view), in_channel(series, test.channel), " ",
+  const IntervalTest& test = *pool.interval_test(feature);
+  return concat(test.is_quantile() ? percent_text(test.quantile) + " " : "",
+                name_of(test.statistic), test.centred ? " less the mean" : "", " of the ",
+                name_of(test.view), in_channel(series, test.channel), " ",
                 stretch_text(series, test));
 }
 
@@ -158,6 +160,10 @@ inline std::string pattern_legend(const Model& model, std::optional<std::size_t>
   const SeriesParts* const series = model.series();
   if (series == nullptr || series->kind == SeriesKind::windows) return "";
   const TestPool& pool = series->pool;
+  if (model.is_detector() && series->novelty) {
+    return concat("A novelty detector, which has no trees. Tests: ", pool.size(),
+                  ". Regimes: ", series->novelty->regimes.size(), ".\n");
+  }
   std::set<std::size_t> mentioned;
   std::set<std::size_t> mixed;
   for (std::size_t t = 0; t < model.n_trees(); ++t) {

@@ -33,19 +33,6 @@ struct LinearTerms {
   double term(std::size_t f, std::size_t s, double of_input) const {
     return of_input * weights[f * units.size() + s] * units[s];
   }
-
-  /// Writes what one row adds to each score.
-  void evaluate(Span<const Feature> features, const double* row, double* sums) const {
-    const std::size_t width = units.size();
-    std::fill_n(sums, width, 0.0);
-    for (std::size_t f = 0; f < features.size(); ++f) {
-      // The product of two floats is exact, so it does not matter if it is fused.
-      const double value = input(features[f], row[f]);
-      const float* const own = &weights[f * width];
-      for (std::size_t s = 0; s < width; ++s) sums[s] += value * own[s];
-    }
-    for (std::size_t s = 0; s < width; ++s) sums[s] *= units[s];
-  }
 };
 
 namespace detail {

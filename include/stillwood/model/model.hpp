@@ -72,6 +72,8 @@ class Model {
 
   /// Whether it is one mean or vote of trees, with no link: a tree or a forest.
   bool is_average() const { return is_average(parts()); }
+  /// Whether it has no members, and only tells how unusual a series is.
+  bool is_detector() const { return parts().members.empty(); }
   /// The one member of an average.
   const detail::ReadyTrees& forest() const { return *state_->tree_members[0]; }
   /// The members that are trees, for what concerns only those.
@@ -149,9 +151,10 @@ class Model {
   }
 
   static bool is_average(const ModelParts& parts) {
+    if (parts.members.size() != 1) return false;
     const Member& first = parts.members[0];
-    return parts.members.size() == 1 && std::holds_alternative<AveragedTrees>(first.kind) &&
-           first.weight == 1 && !first.outcome && parts.output.link == Link::identity;
+    return std::holds_alternative<AveragedTrees>(first.kind) && first.weight == 1 &&
+           !first.outcome && parts.output.link == Link::identity;
   }
 
   static void validate_display_thresholds(const ModelParts& parts) {
@@ -199,7 +202,9 @@ class Model {
     const Schema& schema = *parts.schema;
     detail::validate(schema);
     if (parts.series) detail::validate(*parts.series, schema);
-    require_valid(!parts.members.empty(), "bad number of trees");
+    const bool can_detect = parts.series && parts.series->novelty && !parts.uncertainty &&
+                            schema.task == Task::regression && schema.n_outputs == 1;
+    require_valid(!parts.members.empty() || can_detect, "bad number of trees");
     for (const Member& member : parts.members) detail::validate(member, schema);
     detail::validate(parts.output, schema);
     validate_display_thresholds(parts);
@@ -214,8 +219,8 @@ class Model {
         is_average(parts) || !schema.shape().has_classes() || parts.output.link == Link::log,
         "a blend of classes must have the log link");
     require_valid(
-        !parts.output.clips() || (!is_average(parts) && !parts.series &&
-                                  parts.output.link == Link::identity && schema.n_outputs == 1),
+        !parts.output.clips() || (!is_average(parts) && parts.output.link == Link::identity &&
+                                  (schema.n_outputs == 1 || parts.series)),
         "only a sum or a blend of one output is clipped");
     require_valid(!is_average(parts) || classes || parts.output.calibration.is_neutral(),
                   "a regression forest cannot be calibrated");

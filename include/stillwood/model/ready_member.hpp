@@ -1,6 +1,8 @@
 // A valid member, with what prediction derives from it. Each of these refers to the member.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -141,15 +143,70 @@ class ReadyTrees {
 
 class ReadyLinear {
  public:
-  ReadyLinear(const LinearTerms& terms, const MemberPlace& place) : terms_(&terms), place_(place) {}
+  ReadyLinear(const LinearTerms& terms, const Schema& schema, const MemberPlace& place)
+      : terms_(&terms), features_(schema.features), place_(place) {
+    for (const Feature& feature : features_) {
+      centres_.push_back(feature.centre);
+      scales_.push_back(feature.scale);
+    }
+  }
 
   const LinearTerms& terms() const { return *terms_; }
   double weight() const { return place_.weight; }
   std::size_t first_score() const { return place_.end - width(); }
   std::size_t width() const { return terms_->base.size(); }
 
+  /// Writes what one row adds to each score. Each sum runs in the order of the features.
+  void evaluate(const double* row, double* sums) const {
+    constexpr std::size_t batch = 256;
+    const std::size_t n_scores = width();
+    std::fill_n(sums, n_scores, 0.0);
+    for (std::size_t first = 0; first < features_.size(); first += batch) {
+      const std::size_t size = std::min(batch, features_.size() - first);
+      double inputs[batch];
+      read(row, first, size, inputs);
+      const float* const weights = &terms_->weights[first * n_scores];
+      std::size_t s = 0;
+      for (; s + 8 <= n_scores; s += 8) add<8>(inputs, size, weights + s, sums + s);
+      for (; s + 4 <= n_scores; s += 4) add<4>(inputs, size, weights + s, sums + s);
+      for (; s + 2 <= n_scores; s += 2) add<2>(inputs, size, weights + s, sums + s);
+      if (s < n_scores) add<1>(inputs, size, weights + s, sums + s);
+    }
+    for (std::size_t s = 0; s < n_scores; ++s) sums[s] *= terms_->units[s];
+  }
+
  private:
+  /// LinearTerms::input for some features, without a branch unless one is missing or overflows.
+  void read(const double* row, std::size_t first, std::size_t size, double* inputs) const {
+    for (std::size_t i = 0; i < size; ++i)
+      inputs[i] = (row[first + i] - centres_[first + i]) / scales_[first + i];
+    for (std::size_t i = 0; i < size; ++i) {
+      if (!(std::abs(inputs[i]) <= 1e6))
+        inputs[i] = features_[first + i].standardised(row[first + i]);
+    }
+    const double bound = terms_->bound;
+    for (std::size_t i = 0; i < size; ++i) {
+      const double rounded = static_cast<float>(inputs[i]);
+      const double raised = rounded > -bound ? rounded : -bound;
+      inputs[i] = raised < bound ? raised : bound;
+    }
+  }
+
+  /// The product of two floats is exact, so it does not matter if it is fused.
+  template <std::size_t N>
+  void add(const double* inputs, std::size_t size, const float* weights, double* sums) const {
+    double own[N];
+    std::copy_n(sums, N, own);
+    for (std::size_t i = 0, step = width(); i < size; ++i) {
+      for (std::size_t s = 0; s < N; ++s) own[s] += inputs[i] * weights[i * step + s];
+    }
+    std::copy_n(own, N, sums);
+  }
+
   const LinearTerms* terms_;
+  Span<const Feature> features_;
+  std::vector<double> centres_;
+  std::vector<double> scales_;
   MemberPlace place_;
 };
 
@@ -161,8 +218,9 @@ class ReadyMember {
               return Kind(ReadyTrees(mean, {member, schema}, schema));
             },
             [&](const SummedTrees& sum) { return Kind(ReadyTrees(sum, {member, schema}, schema)); },
-            [&](const LinearTerms& terms) { return Kind(ReadyLinear(terms, {member, schema})); })) {
-  }
+            [&](const LinearTerms& terms) {
+              return Kind(ReadyLinear(terms, schema, {member, schema}));
+            })) {}
 
   /// Takes one handler for each kind. See Member::visit.
   template <class... Handlers>

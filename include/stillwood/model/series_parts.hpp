@@ -2,6 +2,7 @@
 // mean. The trees themselves are ordinary ones.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include "stillwood/core/unfused_begin.inc"
 
 #include "stillwood/core/error.hpp"
+#include "stillwood/model/novelty.hpp"
 #include "stillwood/model/schema.hpp"
 #include "stillwood/series/signal/pattern.hpp"
 #include "stillwood/series/signal/signal.hpp"
@@ -51,6 +53,7 @@ struct SeriesParts {
   std::optional<std::size_t> usual_length;
   bool one_length = false;
   std::optional<double> sample_rate;  ///< In hertz, before resampling.
+  std::optional<Novelty> novelty;     ///< Over some of the pool's features.
 
   std::size_t n_case_values() const { return case_schema.features.size(); }
 
@@ -142,8 +145,15 @@ inline void validate(const TestPool& pool, std::size_t n_channels) {
     require_valid(test.channel < n_channels + pool.mixtures.size() && test.quantile >= 0 &&
                       test.quantile <= 1,
                   "an interval's channel or quantile is out of range");
+    require_valid(test.is_quantile()
+                      ? !is_tapered(test.view)
+                      : test.statistic != IntervalStatistic::prominence || is_spectral(test.view),
+                  "an interval's statistic does not suit its view");
     validate(test.stretch);
   }
+  require_valid(std::is_partitioned(pool.interval_tests.begin(), pool.interval_tests.end(),
+                                    [](const IntervalTest& test) { return test.is_quantile(); }),
+                "the tests on intervals are out of order");
 }
 
 inline void validate(const SeriesParts& series, const Schema& schema) {
@@ -168,6 +178,7 @@ inline void validate(const SeriesParts& series, const Schema& schema) {
   require_valid(series.pool.size() == (series.kind == SeriesKind::pool ? n_features : 0),
                 "the pool does not match the features");
   validate(series.pool, series.n_channels);
+  if (series.novelty) validate(*series.novelty, series.pool.size());
   if (series.n_case_values() > 0) {
     require_valid(series.kind == SeriesKind::pool, "only a pattern forest takes case values");
     validate(series.case_schema);

@@ -44,7 +44,8 @@ inline Names names_of<Voting>() {
 }
 
 inline Range tree_count_range(const EnsembleOptions& o, const Purpose& purpose) {
-  if (!learners::boosted.has(purpose)) return count_up_to(o.n_estimators, limits::trees);
+  if (!(learners::boosted | learners::pooled).has(purpose))
+    return count_up_to(o.n_estimators, limits::trees);
   return count_up_to(o.n_estimators.value.value_or(1), limits::trees, "auto or ");
 }
 
@@ -79,8 +80,7 @@ inline const std::vector<Descriptor<EnsembleOptions>>& descriptors() {
                                    tree_count_range)
           .by_default(forests | soft | blended, "100")
           .by_default(adaboost, "50")
-          .by_default(boosted, "auto")
-          .by_default(pooled, "150"),
+          .by_default(boosted | pooled, "auto"),
       choice<&Group::bootstrap>("bootstrap", forests).by_default(bagged | boosted, "true"),
       choice<&Group::replace>("replace", bagged)
           .by_default(boosted, "false")

@@ -23,7 +23,8 @@ enum class Learner : std::uint8_t {
   boosted_trees,
   auto_forest,
   boosted_ranker,
-  boosted_survival
+  boosted_survival,
+  novelty_detector
 };
 
 /// What options are for.
@@ -36,9 +37,10 @@ namespace detail {
 
 template <>
 inline Names names_of<Learner>() {
-  return {"decision_tree", "random_forest",       "extra_trees",    "adaboost_m1",
-          "soft_forest",   "segment_and_combine", "pattern_tree",   "pattern_forest",
-          "boosted_trees", "auto_forest",         "boosted_ranker", "boosted_survival"};
+  return {"decision_tree",   "random_forest",       "extra_trees",    "adaboost_m1",
+          "soft_forest",     "segment_and_combine", "pattern_tree",   "pattern_forest",
+          "boosted_trees",   "auto_forest",         "boosted_ranker", "boosted_survival",
+          "novelty_detector"};
 }
 template <>
 inline Names names_of<Task>() {
@@ -79,6 +81,7 @@ inline constexpr Learners blended = Learner::auto_forest;
 inline constexpr Learners windows = Learner::segment_and_combine;
 inline constexpr Learners patterns = Learner::pattern_tree;
 inline constexpr Learners pooled = Learner::pattern_forest;
+inline constexpr Learners detector = Learner::novelty_detector;
 
 inline constexpr Learners forests = bagged | extra;
 inline constexpr Learners boosted = booster | ranker | survival;
@@ -86,14 +89,15 @@ inline constexpr Learners single = tree | patterns;
 /// Those with scikit-learn's size limits.
 inline constexpr Learners classic = single | forests;
 inline constexpr Learners softenable = tree | forests | adaboost | soft;
-inline constexpr Learners of_series = windows | patterns | pooled;
+inline constexpr Learners of_series = windows | patterns | pooled | detector;
 inline constexpr Learners of_text = boosted | blended;
 inline constexpr Learners of_tables = softenable | of_text;
 inline constexpr Learners all = of_tables | of_series;
 /// Those that do not regress.
 inline constexpr Learners of_classes = adaboost | windows | patterns;
-/// Those that do not classify.
 inline constexpr Learners of_orders = ranker | survival;
+/// Those that do not classify.
+inline constexpr Learners of_numbers = of_orders | detector;
 }  // namespace learners
 
 }  // namespace detail

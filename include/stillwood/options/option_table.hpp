@@ -132,7 +132,7 @@ namespace detail {
 inline void check_options(const Options& options) {
   require(!learners::of_classes.regressing().has(options), option_text(options.learner),
           " is for classification only");
-  require(!learners::of_orders.classifying().has(options), option_text(options.learner),
+  require(!learners::of_numbers.classifying().has(options), option_text(options.learner),
           " takes the task 'regression'");
   const Options unset(options.learner, options.task);
   const auto is_set = [&](const auto& option) {

@@ -24,6 +24,8 @@ struct SeriesOptions {
   std::size_t n_patterns = 2048;
   std::size_t n_intervals = 5120;
   bool ridge = true;  ///< Whether a pattern forest has its linear member.
+  std::optional<std::size_t> max_tests;
+  double contamination = 0.01;  ///< The share of normal series that a novelty detector flags.
 };
 
 namespace detail {
@@ -78,9 +80,18 @@ inline const std::vector<Descriptor<SeriesOptions>>& descriptors() {
           "max_segments", patterns,
           [](const Group& o, const Purpose&) { return count_up_to(o.max_segments, limits::parts); })
           .only_with("n_segments='auto'", [](const Group& o) { return o.n_segments.is_auto(); }),
-      option<&Group::n_patterns>("n_patterns", pooled, pattern_count_range),
-      option<&Group::n_intervals>("n_intervals", pooled, interval_count_range),
+      option<&Group::n_patterns>("n_patterns", pooled | detector, pattern_count_range)
+          .by_default(detector, "128"),
+      option<&Group::n_intervals>("n_intervals", pooled | detector, interval_count_range),
       choice<&Group::ridge>("ridge", pooled),
+      option<&Group::max_tests>(
+          "max_tests", pooled,
+          [](const Group& o, const Purpose&) { return none_or_count(o.max_tests, 1); }),
+      option<&Group::contamination>("contamination", detector,
+                                    [](const Group& o, const Purpose&) {
+                                      return Range{between(o.contamination, 1e-9, 0.5),
+                                                   "a share from 1e-9 to 0.5"};
+                                    }),
   };
   return table;
 }

@@ -98,7 +98,7 @@ inline const std::vector<Descriptor<ValidationOptions>>& descriptors() {
   using Group = ValidationOptions;
   using namespace learners;
   static const std::vector<Descriptor<Group>> table = {
-      choice<&Group::cv>("cv", of_tables | pooled),
+      choice<&Group::cv>("cv", of_tables | pooled | detector),
       option<&Group::time_column>("time_column", of_tables,
                                   [](const Group&, const Purpose&) {
                                     return Range{true, "auto, none, or a column's name or index"};

@@ -67,7 +67,7 @@ struct Tunable {
   std::optional<T> value;
 };
 
-/// A number of trees, which boosting can choose for itself. It reads as 0 until then.
+/// A number of trees, which a learner may choose for itself. It reads as 0 until then.
 struct TreeCount : Tunable<std::size_t> {
   using Tunable::Tunable;
   operator std::size_t() const { return value.value_or(0); }

@@ -61,12 +61,12 @@ class Predictor {
   void score_block(const Model& model, double* out, Monitor& monitor);
 
  private:
-  void write_sums(const Model& model, const ReadyLinear& member, double* sums, Monitor&) {
+  void write_sums(const ReadyLinear& member, double* sums, Monitor&) {
     for (std::size_t i = 0; i < block.size(); ++i)
-      member.terms().evaluate(model.schema().features, block.row(i), sums + i * member.width());
+      member.evaluate(block.row(i), sums + i * member.width());
   }
 
-  void write_sums(const Model&, const ReadyTrees& member, double* sums, Monitor& monitor) {
+  void write_sums(const ReadyTrees& member, double* sums, Monitor& monitor) {
     if (SmallTreeWalker::suits(member, block.size())) return small_.sum_trees(member, block, sums);
     std::fill_n(sums, block.size() * member.width(), 0.0);
     if (!member.is_soft()) return crisp.add_trees(member, block_for(member), sums);
@@ -98,7 +98,7 @@ STILLWOOD_FUNC void Predictor::predict_block(const Model& model, double* out, Mo
     return;
   }
   const ReadyTrees& member = model.forest();
-  write_sums(model, member, out, monitor);
+  write_sums(member, out, monitor);
   for (std::size_t k = 0; k < block.size() * width; ++k) out[k] /= member.total_tree_weight();
   for (std::size_t i = 0; i < block.size(); ++i) finish_average(model, {out + i * width, width});
 }
@@ -108,7 +108,7 @@ STILLWOOD_FUNC void Predictor::score_block(const Model& model, double* out, Moni
   std::fill_n(out, block.size() * width, 0.0);
   const auto add = [&](const auto& member) {
     double* const sums = room(sums_, block.size() * member.width());
-    write_sums(model, member, sums, monitor);
+    write_sums(member, sums, monitor);
     for (std::size_t i = 0; i < block.size(); ++i)
       blend(model.output(), member, sums + i * member.width(), {out + i * width, width});
   };

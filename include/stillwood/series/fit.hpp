@@ -1,6 +1,9 @@
 // Fitting a model to series.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "stillwood/core/unfused_begin.inc"
 
 #include "stillwood/core/linkage.hpp"
@@ -27,6 +30,7 @@ Model fit_series(const Options& options, const SeriesDataset& data,
 }  // namespace stillwood
 
 #if STILLWOOD_DEFINES(series)
+#include "stillwood/series/pattern_forest/novelty_detector.hpp"
 #include "stillwood/series/pattern_forest/pattern_forest.hpp"
 #include "stillwood/series/pattern_tree/pattern_tree.hpp"
 #include "stillwood/series/windows/segment_and_combine.hpp"
@@ -44,6 +48,8 @@ constexpr SeriesLearner series_learner(Learner learner) {
   switch (learner) {
     case Learner::pattern_forest:
       return fit_pattern_forest;
+    case Learner::novelty_detector:
+      return [](SeriesFit& fit, Span<double>) { return fit_novelty_detector(fit); };
     case Learner::pattern_tree:
       return [](SeriesFit& fit, Span<double>) { return fit_pattern_tree(fit); };
     case Learner::segment_and_combine:
@@ -67,7 +73,15 @@ inline Model fit_with(SeriesLearner learn, const Options& options, const SeriesD
   validate(options);
   check_data_kind(options, true);
   require(learn != nullptr, "no learner of series is named ", option_text(options.learner));
-  SeriesFit fit(options, data, extras.validation, extras.progress);
+  std::optional<SeriesDataset> unlabelled;
+  std::vector<double> zeros;
+  if (options.learner == Learner::novelty_detector) {
+    require(data.labels.empty() && data.targets.rows() == 0,
+            "a novelty detector takes no labels or targets; give it the normal series alone");
+    zeros.resize(data.x.size());
+    unlabelled.emplace(data).targets = Table(zeros.data(), zeros.size(), 1);
+  }
+  SeriesFit fit(options, unlabelled ? *unlabelled : data, extras.validation, extras.progress);
   if (!extras.out_of_bag.empty()) {
     require(options.learner == Learner::pattern_forest,
             "only a pattern forest makes out-of-bag predictions of series");

@@ -6,13 +6,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
+from stillwood._typing import Floats, Integers
 from stillwood.plot._canvas import BLUE, INK, PLAIN, RED, axes, expect, tint
-from stillwood.series import SeriesExplanation
+from stillwood.series import SeriesExplanation, SpectrumShares
 from stillwood.series._collections import read_count
 
 _SHADES = LinearSegmentedColormap.from_list("shares", [tint(BLUE, 0.8), "white", tint(RED, 0.8)])
 #: The case values that the title has room for.
 _MOST_NAMED = 4
+#: A spectrum is drawn if its tests hold this part of all shares.
+_LEAST_PART = 0.1
+#: In inches: the height of a channel, and the room between panels.
+_ROW, _BETWEEN = 0.8, 0.75
+#: The bands that a spectrum is shaded in, so that one bin of thousands still shows.
+_BANDS = 128
 
 
 def series_explanation(
@@ -20,12 +27,17 @@ def series_explanation(
     target: Any = None,
     *,
     max_channels: int = 8,
+    spectra: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a pattern forest's ``explain`` on the signal: red speaks for the class, blue against.
 
     ``target`` is a class label, by default the predicted one, or the number of an output. Of many
     channels, those with the largest shares are drawn, each scaled to its own range.
+
+    Below the signal come its spectrum and its envelope's spectrum, shaded by frequency: both with
+    ``spectra=True``, neither with False, and by default those whose tests hold a tenth of the
+    shares.
     """
     expect(explanation, SeriesExplanation, "series.PatternForestClassifier.explain")
     k = explanation.index_of(target)
@@ -34,7 +46,21 @@ def series_explanation(
     shown = np.sort(largest[: read_count(max_channels, "max_channels")])
     step = 1 / (explanation.sample_rate or 1)
     times = np.arange(shares.shape[1]) * step
-    ax = axes(ax, (8.0, 1.8 + 0.8 * len(shown)))
+    drawn = [
+        (name, spectrum)
+        for name, spectrum in (
+            ("spectrum", explanation.spectrum),
+            ("envelope", explanation.envelope),
+        )
+        if spectra or (spectra is None and _matters(spectrum.values[..., k], shares))
+    ]
+    height = _ROW * len(shown) + 0.5
+    ax = axes(ax, (8.0, 1.3 + height + len(drawn) * (height + _BETWEEN)))
+    for place, (name, spectrum) in enumerate(drawn, 1):
+        panel = ax.inset_axes((0, -place * (1 + _BETWEEN / height), 1, 1))
+        _draw_spectrum(
+            panel, explanation, name, spectrum._replace(values=spectrum.values[..., k]), shown
+        )
     limit = np.abs(shares).max() / step or 1
     image = ax.imshow(
         shares[shown] / step,
@@ -45,13 +71,11 @@ def series_explanation(
         extent=(-step / 2, times[-1] + step / 2, len(shown) - 0.5, -0.5),
     )
     for row, values in enumerate(explanation.series[shown]):
-        middle = values.min() / 2 + values.max() / 2
-        ax.plot(times, row - 0.8 * (values - middle) / (np.ptp(values) or 1), color=INK, lw=0.9)
-    labels = [f"{explanation.channel_names[c]}\n{shares[c].sum():+.2g}" for c in shown]
-    ax.set_yticks(range(len(shown)), labels, **PLAIN)
+        _draw_in_row(ax, times, values, row)
+    _name_rows(ax, explanation, shares, shown)
     ax.set_xlabel("time, in seconds" if explanation.sample_rate else "time, in samples")
     unit = "second" if explanation.sample_rate else "sample"
-    ax.figure.colorbar(image, ax=ax, label=f"share per {unit}")
+    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.015, 1)), label=f"share per {unit}")
     own = explanation.case_shares[:, k]
     named = [
         f"{explanation.case_value_names[j]} {own[j]:+.2g}"
@@ -60,3 +84,48 @@ def series_explanation(
     heading = f"{explanation.summary(target)}\n{', '.join(named)}".strip()
     ax.set_title(heading, loc="left", fontsize=10, **PLAIN)
     return ax
+
+
+def _matters(part: Floats, whole: Floats) -> bool:
+    return bool(np.abs(part.sum(axis=1)).sum() > _LEAST_PART * np.abs(whole.sum(axis=1)).sum())
+
+
+def _draw_spectrum(
+    ax: Axes, explanation: SeriesExplanation, name: str, spectrum: SpectrumShares, shown: Integers
+) -> None:
+    """Its ``values`` are those of one class. The spectrum of a signal is drawn in decibels."""
+    frequencies, amplitudes, shares = spectrum
+    n_bands = min(_BANDS, len(frequencies))
+    edges = np.arange(n_bands + 1) * len(frequencies) // n_bands
+    sums = np.add.reduceat(shares[shown], edges[:-1], axis=1)
+    limit = np.abs(sums).max() or 1
+    mesh = ax.pcolormesh(
+        (edges - 0.5) * frequencies[1],
+        np.arange(len(shown) + 1) - 0.5,
+        sums,
+        cmap=_SHADES,
+        norm=Normalize(-limit, limit),
+    )
+    for row, values in enumerate(amplitudes[shown]):
+        if name == "spectrum":
+            values = np.log10(np.maximum(values, max(np.median(values) / 10, 1e-300)))
+        else:  # The first bins hold the envelope's mean.
+            values = np.minimum(values, values[min(4, len(values) - 1) :].max())
+        _draw_in_row(ax, frequencies, values, row)
+    ax.set_ylim(len(shown) - 0.5, -0.5)
+    _name_rows(ax, explanation, shares, shown)
+    unit = "hertz" if explanation.sample_rate else "cycles per sample"
+    ax.set_xlabel(f"frequency{'' if name == 'spectrum' else ' of the envelope'}, in {unit}")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.figure.colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.015, 1)), label="share per band")
+
+
+def _draw_in_row(ax: Axes, x: Floats, values: Floats, row: int) -> None:
+    middle = values.min() / 2 + values.max() / 2
+    width = 0.9 if len(x) <= 1000 else 0.3
+    ax.plot(x, row - 0.8 * (values - middle) / (np.ptp(values) or 1), color=INK, lw=width)
+
+
+def _name_rows(ax: Axes, explanation: SeriesExplanation, shares: Floats, shown: Integers) -> None:
+    labels = [f"{explanation.channel_names[c]}\n{shares[c].sum():+.2g}" for c in shown]
+    ax.set_yticks(range(len(shown)), labels, **PLAIN)

@@ -1,4 +1,4 @@
-"""What the two pattern forests share: their fit, streams and accounts of themselves."""
+"""What the two pattern forests share: their fit, and their accounts of themselves."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -8,21 +8,18 @@ from numpy.typing import ArrayLike
 
 from stillwood import _core
 from stillwood._out_of_bag import OOB_SCORE, out_of_bag_state
-from stillwood._tables import TableCoder
-from stillwood._typing import Floats, Memory
-from stillwood.series._cases import Cases
-from stillwood.series._collections import SeriesLike, read_count
-from stillwood.series._estimator import SeriesEstimator, Training
-from stillwood.series._explanation import SeriesExplanation
-from stillwood.series._frames import index_of
+from stillwood._typing import Floats
+from stillwood.series._collections import read_count
+from stillwood.series._estimator import Training
+from stillwood.series._explanation import SeriesExplanation, SpectrumShares
 from stillwood.series._motifs import Motif, MotifMatch
-from stillwood.series._stream import Stream
+from stillwood.series._pooled import PooledEstimator
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class BasePatternForest(SeriesEstimator):
+class BasePatternForest(PooledEstimator):
     _learner = "pattern_forest"
     _python_parameters = frozenset({"verbose", "oob_score"})
 
@@ -46,29 +43,17 @@ class BasePatternForest(SeriesEstimator):
         return self._adopt(model, classes, **judged)
 
     def _fitted_state(self, model: _core.Model, classes: Any) -> dict[str, Any]:
-        columns = _core.series.case_columns(model)
-        state = {
-            "n_features_used_": model.n_features,
-            "ridge_weight_": 0.0,
-            "_case_coder": None if columns is None else TableCoder(*columns),
-        }
+        state = {"ridge_weight_": 0.0}
         if OOB_SCORE in model.notes:
             state["oob_score_"] = float(model.notes[OOB_SCORE])
         return state | super()._fitted_state(model, classes)
-
-    @property
-    def case_value_names_(self) -> list[str]:
-        """The columns of the case values, if there are any."""
-        self._fitted()
-        if (coder := self._case_coder) is None:
-            return []
-        return coder.names or [f"case value {j}" for j in range(coder.n_features)]
 
     def explain(self, series: Any) -> SeriesExplanation:
         """Each channel's and instant's share of the prediction for one series.
 
         A test's share goes to the stretches that its value depends on in this series, which are
-        found by bridging each in turn. `stillwood.plot.series_explanation` draws the result.
+        found by bridging each in turn. That of a test on a spectrum is also given by frequency.
+        `stillwood.plot.series_explanation` draws the result.
 
         Parameters
         ----------
@@ -76,7 +61,16 @@ class BasePatternForest(SeriesEstimator):
         """
         model, x = self._fitted(), self._read_one(series)
         case_values = self._apart(series, self._case_coder, "the series")[1]
-        values, of_case, base, output = _core.series.explain(model, x, case_values)
+        values, of_case, base, output, *spectra = _core.series.explain(model, x, case_values)
+        rate = self._layout.get("rate_as_seen")
+        spectrum, envelope = (
+            SpectrumShares(
+                np.arange(len(amplitudes) // self.n_channels_) * step * (rate or 1),
+                amplitudes.reshape(self.n_channels_, -1),
+                shares.reshape(self.n_channels_, -1, model.width),
+            )
+            for step, amplitudes, shares in spectra
+        )
         return SeriesExplanation(
             values.reshape(self.n_channels_, -1, model.width),
             of_case.reshape(-1, model.width),
@@ -86,58 +80,10 @@ class BasePatternForest(SeriesEstimator):
             self.channel_names_,
             self.case_value_names_,
             getattr(self, "classes_", None),
-            self._layout.get("rate_as_seen"),
+            rate,
+            spectrum,
+            envelope,
         )
-
-    def stream(
-        self,
-        memory: Memory = "auto",
-        *,
-        step: int = 1,
-        window: int | None = None,
-        case_values: Any = None,
-    ) -> Stream:
-        """Start to follow a growing recording, each window of which is predicted as a series.
-
-        No result depends on later samples, so a gap repeats the last value until it closes. A
-        channel with no sample in a whole window is missing.
-
-        Parameters
-        ----------
-        memory : int, "auto" or None, default="auto"
-            The number of latest predictions that are averaged. More are steadier, and slower to
-            follow a change. "auto" is the window divided by the step. None is all so far, which
-            suits a recording of one class.
-        step : int, default=1
-            One window in so many is predicted, and the result stands until the next.
-        window : int or None, default=None
-            Its samples. None is the median length of the training series.
-        case_values : dict, or table of one row, default=None
-            Those of the recording, if the model takes any.
-        """
-        self._fitted()
-        if (case_values is None) != (self._case_coder is None):
-            raise ValueError(f"case_values must hold the model's own: {self.case_value_names_}")
-        coded = None
-        if self._case_coder is not None:
-            is_row = index_of(case_values) is not None and case_values.ndim == 1
-            row = case_values.to_dict() if is_row else case_values
-            coded = self._case_coder.code(row, type(self).__name__, "case_values")
-            if len(coded) != 1:
-                raise ValueError(f"case_values must have one row; got {len(coded)}")
-        return Stream(
-            self,
-            memory,
-            step,
-            window=None if window is None else read_count(window, "window, unless None,"),
-            case_values=[] if coded is None else coded[0].tolist(),
-        )
-
-    def _along(self, series: Any, memory: Memory, step: int, window: int | None) -> Floats:
-        values = None
-        if isinstance(series, Cases):
-            series, values = self._read_one(series), series.values
-        return self.stream(memory, step=step, window=window, case_values=values).update(series)
 
     def top_patterns(self, n_patterns: int | None = 6) -> list[Motif]:
         """The most important patterns, or with None all that the model uses, best first."""
@@ -183,12 +129,3 @@ class BasePatternForest(SeriesEstimator):
         by its weight in the blend.
         """
         return self._fitted().feature_importances()
-
-    def feature_descriptions(self) -> list[str]:
-        """Each derived feature that the model uses, in words."""
-        return _core.series.feature_names(self._fitted())
-
-    def feature_values(self, X: SeriesLike) -> Floats:
-        """The features that the model uses, of shape (cases, n_features_used_)."""
-        model, (X, values) = self._fitted(), self._apart(X, self._case_coder)
-        return _core.series.feature_values(model, self._read(X), self._threads(), values)

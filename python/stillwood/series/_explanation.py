@@ -19,6 +19,44 @@ class Stretch(NamedTuple):
     share: float
 
 
+class Band(NamedTuple):
+    """Frequencies of a channel from ``low`` to ``high``, and their share in all.
+
+    They are in hertz, or in cycles per sample if the rate is not known. With ``of_envelope`` they
+    are those at which the signal's power swells, as when a bearing's fault strikes.
+    """
+
+    channel: str
+    low: float
+    high: float
+    share: float
+    of_envelope: bool
+
+
+class SpectrumShares(NamedTuple):
+    """A spectrum of one series, and the shares of the tests on it by frequency.
+
+    Attributes
+    ----------
+    frequencies : ndarray of shape (bins,)
+        In hertz, or in cycles per sample if the rate is not known.
+    amplitudes : ndarray of shape (channels, bins)
+    values : ndarray of shape (channels, bins, n_classes)
+    """
+
+    frequencies: Floats
+    amplitudes: Floats
+    values: Floats
+
+
+def _sums_of_bins(shares: Floats, n_bins: int) -> list[tuple[int, int, int, float]]:
+    """For each channel and equal part of its shares: the channel, start, stop and sum."""
+    n_bins = min(read_count(n_bins, "n_bins"), shares.shape[1])
+    edges = np.arange(n_bins + 1) * shares.shape[1] // n_bins
+    sums = np.add.reduceat(shares, edges[:-1], axis=1)
+    return [(c, int(edges[b]), int(edges[b + 1]), float(x)) for (c, b), x in np.ndenumerate(sums)]
+
+
 def _seconds(time: float) -> str:
     return f"{time:.4g} s" if time < 1000 else f"{time:.0f} s"
 
@@ -43,6 +81,9 @@ class SeriesExplanation:
     classes : ndarray or None
     sample_rate : float or None
         Of ``series``, in hertz.
+    spectrum, envelope : SpectrumShares
+        The parts of ``values`` that come from tests on the spectrum and on the envelope's
+        spectrum, once more by frequency.
     """
 
     values: Floats
@@ -54,6 +95,8 @@ class SeriesExplanation:
     case_value_names: list[str]
     classes: Labels | None
     sample_rate: float | None
+    spectrum: SpectrumShares
+    envelope: SpectrumShares
 
     def index_of(self, target: Any = None) -> int:
         """The place on the last axis of a class label, or of the number of an output.
@@ -74,15 +117,18 @@ class SeriesExplanation:
 
     def stretches(self, n_bins: int = 16, target: Any = None) -> list[Stretch]:
         """Each channel in equal stretches, from the largest share of ``target`` to the least."""
-        length = self.series.shape[1]
-        n_bins = min(read_count(n_bins, "n_bins"), length)
-        edges = np.arange(n_bins + 1) * length // n_bins
-        sums = np.add.reduceat(self.values[..., self.index_of(target)], edges[:-1], axis=1)
-        found = [
-            Stretch(self.channel_names[c], int(edges[b]), int(edges[b + 1]), float(share))
-            for (c, b), share in np.ndenumerate(sums)
-        ]
+        sums = _sums_of_bins(self.values[..., self.index_of(target)], n_bins)
+        found = [Stretch(self.channel_names[c], start, stop, x) for c, start, stop, x in sums]
         return sorted(found, key=lambda stretch: -stretch.share)
+
+    def bands(self, n_bins: int = 128, target: Any = None) -> list[Band]:
+        """Each channel's spectra in equal bands, from the largest share of ``target`` down."""
+        found = [
+            Band(self.channel_names[c], at.item(start), at.item(stop - 1), x, of_envelope)
+            for of_envelope, (at, _, shares) in ((False, self.spectrum), (True, self.envelope))
+            for c, start, stop, x in _sums_of_bins(shares[..., self.index_of(target)], n_bins)
+        ]
+        return sorted(found, key=lambda band: -band.share)
 
     def summary(self, target: Any = None) -> str:
         """Such as "class bell: 0.97, from a base of 0.33"."""
@@ -96,6 +142,11 @@ class SeriesExplanation:
         if len(own) and abs(own[j := np.abs(own).argmax()]) > abs(share):
             return f"<{self.summary()}; most from {self.case_value_names[j]}: {own[j]:+.2g}>"
         rate = self.sample_rate
+        band = max(self.bands(), key=lambda found: abs(found.share))
+        if abs(band.share) > abs(share):
+            where = f"{band.low:.4g} to {band.high:.4g} {'Hz' if rate else 'cycles per sample'}"
+            where += " of its envelope" if band.of_envelope else ""
+            return f"<{self.summary()}; most from {band.channel}, {where}: {band.share:+.2g}>"
         when = (
             f"{_seconds(start / rate)} to {_seconds(stop / rate)}" if rate else f"{start} to {stop}"
         )

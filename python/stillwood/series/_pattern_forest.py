@@ -26,6 +26,7 @@ class PatternForestClassifier(BasePatternForest, SeriesClassifier, Sets):
     channel_importances_ : ndarray of shape (channels,)
     n_features_used_ : int
         The tests that prediction computes.
+    n_estimators_ : int
     ridge_weight_ : float
         The ridge's share of the blend.
     oob_score_ : float
@@ -48,10 +49,11 @@ class PatternForestClassifier(BasePatternForest, SeriesClassifier, Sets):
 
     def __init__(
         self,
-        n_estimators: int = 150,
+        n_estimators: int | str = "auto",
         *,
         n_patterns: int = 2048,
         n_intervals: int = 5120,
+        max_tests: int | None = None,
         ridge: bool = True,
         criterion: str = "gini",
         max_features: int | float | str | None = "auto",
@@ -105,10 +107,11 @@ class PatternForestRegressor(RegressorMixin, BasePatternForest, Intervals):
 
     def __init__(
         self,
-        n_estimators: int = 150,
+        n_estimators: int | str = "auto",
         *,
         n_patterns: int = 2048,
         n_intervals: int = 5120,
+        max_tests: int | None = None,
         ridge: bool = True,
         criterion: str = "squared_error",
         max_features: int | float | str | None = "auto",

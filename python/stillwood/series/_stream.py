@@ -1,7 +1,9 @@
 """Predictions along a recording that comes in pieces."""
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
 
 from stillwood import _core
 from stillwood._typing import Floats, Labels, Memory
@@ -47,7 +49,13 @@ class Stream:
         self._start()
         self._state.restore(remembered)
 
-    def update(self, samples: Any) -> Floats:
+    @overload
+    def update(self, samples: Any, *, return_novelty: Literal[False] = False) -> Floats: ...
+    @overload
+    def update(self, samples: Any, *, return_novelty: Literal[True]) -> tuple[Floats, Floats]: ...
+    def update(
+        self, samples: Any, *, return_novelty: bool = False
+    ) -> Floats | tuple[Floats, Floats]:
         """Take the next samples: an array of shape (time,) or (channels, time), a frame or a dict.
 
         A dict holds a sample, or several, of each channel, and perhaps their time stamps. Any
@@ -58,11 +66,22 @@ class Stream:
         predictions : ndarray of shape (time, n_classes), or (time, n_outputs) in regression
             One row for each new instant. It is NaN until one window is full: at the start, and
             again after a whole window with no sample.
+        novelty : ndarray of shape (time,)
+            With ``return_novelty``: `novelty` as it stands at each new instant.
         """
         values, stamps = read_piece(samples, self._sampling, self._stamps)
-        predictions = self._state.update(values)
+        novelty = np.empty(values.shape[1]) if return_novelty else None
+        predictions = self._state.update(values, novelty)
         self._stamps = stamps
-        return predictions
+        return predictions if novelty is None else (predictions, novelty)
+
+    @property
+    def novelty(self) -> float:
+        """The model's ``novelty`` of the last window that was predicted, or NaN before the first.
+
+        Unlike the predictions, it is not averaged over ``memory``.
+        """
+        return self._state.novelty()
 
     def reset(self) -> None:
         """Forget all samples so far, as at the start of another recording."""

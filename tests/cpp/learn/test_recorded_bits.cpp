@@ -140,6 +140,7 @@ TEST_CASE("models of series predict the recorded bits") {
       {"pattern_tree", 2, {{"pruning", "least_error"}}, 17154545090701810962U},
       {"segment_and_combine", 2, {}, 8334847556093798150U},
       {"pattern_forest", 2, {}, 7000144202823606187U},
+      {"pattern_forest", 2, {{"max_tests", "8"}}, 1U},
       {"pattern_forest", 0, {}, 15010706145780536333U},
   };
   for (const Recorded& record : records) {

@@ -28,6 +28,9 @@ def test_a_released_model_predicts_what_it_did(path, saved_again, tmp_path):
         X = pd.DataFrame({2025: known["dates"], 2026: known["colours"]})
     else:
         X = pd.DataFrame(known["numbers"], columns=["a", "b", "c"]).assign(colour=known["colours"])
+    if "unusual" in known:
+        shares = [test.share for test in model.unusual_tests(2 * X[0], 20)]
+        np.testing.assert_allclose(shares, known["unusual"], atol=1e-9)
     if "curves" in known:
         np.testing.assert_allclose(model.predict_survival(X, [0.5, 1, 2]), known["curves"])
     if "probabilities" in known:

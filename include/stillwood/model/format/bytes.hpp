@@ -72,6 +72,11 @@ class ByteWriter {
     for (const double value : values) real(value);
   }
 
+  void singles(const std::vector<float>& values) {
+    count(values.size());
+    for (const float value : values) single(value);
+  }
+
   void texts(const std::vector<std::string>& values) {
     count(values.size());
     for (const std::string& value : values) text(value);
@@ -133,6 +138,12 @@ class ByteReader {
   std::vector<double> reals() {
     std::vector<double> values(length(8));
     for (double& value : values) value = real();
+    return values;
+  }
+
+  std::vector<float> singles() {
+    std::vector<float> values(length(4));
+    for (float& value : values) value = single();
     return values;
   }
 

@@ -59,19 +59,12 @@ inline std::vector<DerivedFeature> read_derived(ByteReader& in) {
 inline void write_linear(ByteWriter& out, const LinearTerms& terms) {
   out.real(terms.bound);
   out.reals(terms.units);
-  for (const std::vector<float>* values : {&terms.weights, &terms.gains}) {
-    out.count(values->size());
-    for (const float value : *values) out.single(value);
-  }
+  out.singles(terms.weights);
+  out.singles(terms.gains);
 }
 
 inline LinearTerms read_linear(ByteReader& in, std::vector<double> base) {
-  LinearTerms terms{std::move(base), in.real(), in.reals(), {}, {}};
-  for (std::vector<float>* values : {&terms.weights, &terms.gains}) {
-    values->resize(in.length(4));
-    for (float& value : *values) value = in.single();
-  }
-  return terms;
+  return {std::move(base), in.real(), in.reals(), in.singles(), in.singles()};
 }
 
 inline void read_summaries(ByteReader& in, Trees& trees) {

@@ -1,4 +1,4 @@
-// The model file's sections for series. See docs/series-reference.md.
+// The model file's sections for series. See docs/series-file-format.md.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "stillwood/model/format/novelty.hpp"
 #include "stillwood/model/format/schema.hpp"
 #include "stillwood/model/series_parts.hpp"
 
@@ -37,6 +38,37 @@ inline PatternTest read_pattern(ByteReader& in) {
   }
 }
 
+/// The tests on intervals that are quantiles, or else those that are not.
+inline Span<const IntervalTest> interval_tests(const TestPool& pool, bool quantiles) {
+  const std::vector<IntervalTest>& all = pool.interval_tests;
+  const auto size = static_cast<std::size_t>(std::count_if(
+      all.begin(), all.end(), [&](const auto& test) { return test.is_quantile() == quantiles; }));
+  return {all.data() + (quantiles ? 0 : all.size() - size), size};
+}
+
+inline void write_summary_tests(ByteWriter& out, Span<const IntervalTest> tests) {
+  out.count(tests.size());
+  for (const IntervalTest& test : tests) {
+    out.count(static_cast<unsigned>(test.view));
+    out.count(test.channel);
+    out.real(test.stretch.begin);
+    out.real(test.stretch.end);
+    out.count(test.centred ? 1 : 0);
+    out.count(static_cast<unsigned>(test.statistic));
+  }
+}
+
+inline void read_summary_tests(ByteReader& in, std::vector<IntervalTest>& tests) {
+  for (std::size_t left = in.length(20); left > 0; --left) {
+    tests.push_back({in.choice(View::low_envelope_spectrum),
+                     in.count(limits::features),
+                     {in.real(), in.real()},
+                     0,
+                     in.count(1) == 1,
+                     in.choice(IntervalStatistic::kurtosis)});
+  }
+}
+
 inline void write_pool(ByteWriter& out, const TestPool& pool) {
   out.count(pool.motifs.size());
   for (const Motif& motif : pool.motifs) {
@@ -63,8 +95,9 @@ inline void write_pool(ByteWriter& out, const TestPool& pool) {
       out.real(term.share);
     }
   }
-  out.count(pool.interval_tests.size());
-  for (const IntervalTest& test : pool.interval_tests) {
+  const Span<const IntervalTest> quantiles = interval_tests(pool, true);
+  out.count(quantiles.size());
+  for (const IntervalTest& test : quantiles) {
     out.count(static_cast<unsigned>(test.view));
     out.count(test.channel);
     for (const double value : {test.stretch.begin, test.stretch.end, test.quantile})
@@ -166,6 +199,10 @@ inline void write_series_sections(ByteWriter& file, const SeriesParts& series) {
       for (const Motif& motif : motifs) out.count(motif.frame.stride);
     });
   }
+  if (const Span<const IntervalTest> tests = interval_tests(series.pool, false); !tests.empty())
+    write_section(file, "SUMS", [&](ByteWriter& out) { write_summary_tests(out, tests); });
+  if (series.novelty)
+    write_section(file, "NOVL", [&](ByteWriter& out) { write_novelty(out, *series.novelty); });
   if (series.n_case_values() > 0)
     write_section(file, "CASE", [&](ByteWriter& out) { write_case_values(out, series); });
   write_zones(file, "czon", series.case_schema);
@@ -186,6 +223,12 @@ inline SeriesParts read_series_sections(Sections& sections) {
       for (Motif& motif : series.pool.motifs) motif.frame.stride = in.count(limits::samples);
     });
   }
+  if (sections.has("SUMS")) {
+    sections.read("SUMS",
+                  [&](ByteReader& in) { read_summary_tests(in, series.pool.interval_tests); });
+  }
+  if (sections.has("NOVL"))
+    sections.read("NOVL", [&](ByteReader& in) { series.novelty = read_novelty(in); });
   if (sections.has("CASE"))
     sections.read("CASE", [&](ByteReader& in) { read_case_values(in, series); });
   read_zones(sections, "czon", series.case_schema);

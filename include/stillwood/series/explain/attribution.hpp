@@ -170,6 +170,11 @@ inline Attribution attribute_prediction(const Model& model, Span<const double> r
       (*values)[k] += log(rule.class_factors[k]);
   }
   if (model.task() == Task::classification) normalise_scores(found);
+  if (rule.clips()) {
+    found.pass_through(
+        [&](std::size_t, double score) { return rule.clip(score); },
+        [&](std::size_t, double score) { return rule.clip(score) == score ? 1 : 0; });
+  }
   return found;
 }
 

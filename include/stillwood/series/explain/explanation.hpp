@@ -8,6 +8,7 @@
 #include "stillwood/core/unfused_begin.inc"
 
 #include "stillwood/core/linkage.hpp"
+#include "stillwood/series/explain/frequencies.hpp"
 #include "stillwood/series/explain/importances.hpp"
 #include "stillwood/series/predict/predict.hpp"
 
@@ -21,6 +22,9 @@ struct SeriesExplanation {
   std::vector<double> case_values;  ///< The shares of those, by column and then by output.
   std::vector<double> base;         ///< The prediction when no test has been made.
   std::vector<double> output;       ///< The prediction.
+  /// The parts of `values` that come from tests on spectra, once more by frequency.
+  FrequencyShares spectrum{};
+  FrequencyShares envelope{};
 };
 
 /// `case_values` is the series' row of them, if the model takes any.
@@ -59,6 +63,7 @@ STILLWOOD_FUNC SeriesExplanation explain_series(const Model& model, const Table&
                                                 const Progress& progress) {
   using namespace detail;
   const SeriesParts& parts = series_parts(model, SeriesKind::pool, "explain_series");
+  require(!model.is_detector(), "a novelty detector has no shares to explain; use unusual_tests");
   check_case_values(parts, case_values, 1, "the series");
   const TestPool& pool = parts.pool;
   Monitor monitor(progress);
@@ -83,6 +88,8 @@ STILLWOOD_FUNC SeriesExplanation explain_series(const Model& model, const Table&
     explanation.case_values[pool.case_tests[i / width].column * width + i % width] +=
         found.shares[pool.first_case_test() * width + i];
   }
+  explanation.spectrum = frequency_shares(pool, signal, found.shares, width, false);
+  explanation.envelope = frequency_shares(pool, signal, found.shares, width, true);
   return explanation;
 }
 

@@ -55,8 +55,8 @@ void for_each_place(const SeriesParts& parts, std::size_t feature, Stretch of_mo
   const TestPool& pool = parts.pool;
   if (feature < pool.motif_tests.size())
     return take(pool.motifs[pool.motif_tests[feature].motif].frame.channel, of_motif, 1.0);
-  const IntervalTest& test = pool.interval_tests[feature - pool.motif_tests.size()];
-  const Stretch stretch = test.view == View::spectrum ? Stretch() : test.stretch;
+  const IntervalTest& test = *pool.interval_test(feature);
+  const Stretch stretch = is_spectral(test.view) ? Stretch() : test.stretch;
   if (test.channel < parts.n_channels) return take(test.channel, stretch, 1.0);
   for (const MixedChannel& term : pool.mixtures[test.channel - parts.n_channels])
     take(term.channel, stretch, term.share);

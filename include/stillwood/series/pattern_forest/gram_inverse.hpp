@@ -9,36 +9,9 @@
 
 #include "stillwood/core/monitor.hpp"
 #include "stillwood/core/span.hpp"
-#include "stillwood/simd/products.hpp"
+#include "stillwood/series/pattern_forest/dense.hpp"
 
 namespace stillwood::detail {
-
-/// A matrix by rows, which can be the right factor of a product.
-template <class T>
-class Dense {
- public:
-  Dense() = default;
-  /// All 0. Long rows are an odd number of cache lines apart, so that they share no cache set.
-  Dense(std::size_t rows, std::size_t columns)
-      : rows_(rows),
-        columns_(columns),
-        stride_(columns < 4 * line ? columns : (((columns + line - 1) / line) | 1) * line),
-        values_(rows * stride_ + product_overrun) {}
-
-  std::size_t rows() const { return rows_; }
-  std::size_t columns() const { return columns_; }
-  std::size_t stride() const { return stride_; }
-  T* operator[](std::size_t row) { return values_.data() + row * stride_; }
-  const T* operator[](std::size_t row) const { return values_.data() + row * stride_; }
-
- private:
-  static constexpr std::size_t line = 64 / sizeof(T);
-
-  std::size_t rows_ = 0;
-  std::size_t columns_ = 0;
-  std::size_t stride_ = 0;
-  std::vector<T> values_;
-};
 
 class GramInverse {
  public:

@@ -1,6 +1,8 @@
 // Drawing a mixture of channels: the direction that best tells the means of two random series
-// apart, given how the channels vary together. It is Fisher's discriminant with the total
-// covariance, so it needs no target, and no channel's units matter.
+// apart, given how the channels vary together. It is Fisher's discriminant, so no channel's units
+// matter, and it needs no target. With the covariance of all instants it brings out directions in
+// which the series differ little. With that within a series it sees through the sensors' noise, to
+// a state that changes slowly, such as wear.
 #pragma once
 
 #include <algorithm>
@@ -28,16 +30,22 @@ inline void solve_definite(std::vector<double>& matrix, std::vector<double>& rig
   for (std::size_t i = 0; i < n; ++i) right[i] /= matrix[i * n + i];
 }
 
-/// The covariances of some channels, from a sample of the series' instants.
+/// The covariances of some channels, from a sample of the series' instants. `within` a
+/// series, they are those of the steps from one of its instants to another.
 inline std::vector<double> covariances(const std::vector<const Signal*>& signals,
-                                       const std::vector<std::size_t>& channels, Random& random) {
+                                       const std::vector<std::size_t>& channels, bool within,
+                                       Random& random) {
   constexpr std::size_t n_instants = 512;
   const std::size_t n = channels.size();
   std::vector<double> values(n * n_instants);
   for (std::size_t i = 0; i < n_instants; ++i) {
     const Signal& signal = *signals[random.below(signals.size())];
     const std::size_t t = random.below(signal.length());
-    for (std::size_t c = 0; c < n; ++c) values[c * n_instants + i] = signal.channel(channels[c])[t];
+    const std::size_t other = within ? random.below(signal.length()) : 0;
+    for (std::size_t c = 0; c < n; ++c) {
+      const Span<const double> channel = signal.channel(channels[c]);
+      values[c * n_instants + i] = channel[t] - (within ? channel[other] : 0);
+    }
   }
   std::vector<double> matrix(n * n);
   for (std::size_t c = 0; c < n; ++c) {
@@ -53,7 +61,8 @@ inline std::vector<double> covariances(const std::vector<const Signal*>& signals
   return matrix;
 }
 
-inline Mixture draw_mixture(const std::vector<const Signal*>& signals, Random& random) {
+inline Mixture draw_mixture(const std::vector<const Signal*>& signals, bool within,
+                            Random& random) {
   constexpr double shrinkage = 0.05;
   std::vector<std::size_t> channels(signals[0]->n_channels());
   std::iota(channels.begin(), channels.end(), std::size_t{0});
@@ -63,7 +72,7 @@ inline Mixture draw_mixture(const std::vector<const Signal*>& signals, Random& r
   std::sort(channels.begin(), channels.end());
 
   // In units of each channel's standard deviation. A constant channel gets no weight.
-  std::vector<double> matrix = covariances(signals, channels, random);
+  std::vector<double> matrix = covariances(signals, channels, within, random);
   std::vector<double> units(n);
   std::vector<double> direction(n);
   const Signal* const pair[] = {signals[random.below(signals.size())],

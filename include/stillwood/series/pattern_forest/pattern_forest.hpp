@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "stillwood/learn/provenance.hpp"
-#include "stillwood/series/pattern_forest/pool_members.hpp"
+#include "stillwood/series/pattern_forest/few_tests.hpp"
 #include "stillwood/series/pattern_forest/pool_parts.hpp"
 #include "stillwood/series/pattern_forest/pool_uncertainty.hpp"
 
@@ -34,30 +34,48 @@ inline Model fit_pattern_forest(SeriesFit& fit, Span<double> out_of_bag) {
 
   const std::vector<double> magnitudes = training.check_magnitudes(fit.monitor);
   TestPool pool = draw_pool(fit, magnitudes);
-  PoolMembers learner(fit, pool, magnitudes);
-  const MemberPredictions plan = learner.learn();
+  const std::size_t n_validated = fit.validation ? fit.validation->sample().rows.size() : 0;
+  std::optional<HeldOut> of_pilots;
+  if (options.max_tests && *options.max_tests < pool.size()) {
+    fit.monitor.expect(4 * training.sample().rows.size());
+    of_pilots = keep_few_tests(fit, pool, *options.max_tests, magnitudes,
+                               !fit.validation || !out_of_bag.empty());
+  }
+  PoolMembers learner(fit, training.sample(), pool, magnitudes, !of_pilots);
+  if (!of_pilots) fit.monitor.expect(learner.n_steps() + n_validated);
+  const Monitor::Stage stage(fit.monitor, 1, learner.n_steps() + n_validated);
+  std::optional<Novelty> novelty;
+  const HeldOut own = learner.learn(&novelty);
+  const HeldOut& plan = of_pilots ? *of_pilots : own;
   std::optional<MemberPredictions> validated;
-  if (fit.validation) validated = learner.predict(*fit.validation);
+  if (fit.validation) {
+    learner.predict(*fit.validation, fit.validation->sample().rows,
+                    validated.emplace(learner.no_predictions(*fit.validation)));
+  }
 
   Schema schema = training.targets().schema();
   std::vector<Member> members = learner.finish(schema.features);
   if (members.size() == 1)
-    drop_unused_tests(pool, members[0].as<AveragedTrees>(), schema, fit.monitor);
+    drop_unused_tests(pool, training.n_channels(), members[0].as<AveragedTrees>(), novelty, schema,
+                      fit.monitor);
   ModelParts model = begin_model(options, schema, fit.seed, training.targets().fingerprint());
   model.members = std::move(members);
-  model.series = std::make_shared<const SeriesParts>(pool_parts(training, std::move(pool)));
+  model.series = std::make_shared<const SeriesParts>(
+      pool_parts(training, std::move(pool), std::move(novelty)));
   model.output.class_factors = std::move(class_factors);
   const Scheme given{"validation set", "A validation set was given."};
   model.provenance.tuned["validation"] = (fit.validation ? given : training.scheme()).text(schema);
+  model.provenance.tuned["n_estimators"] = concat(learner.n_trees());
   if (options.max_features.rule == MaxFeatures::by_size)
     model.provenance.tuned["max_features"] = concat(learner.candidates());
 
-  const Sample validation_rows = validated ? fit.validation->sample() : learner.validation_rows();
-  const MemberPredictions& held_out = validated ? *validated : plan;
+  const Sample validation_rows = validated ? fit.validation->sample() : plan.validation_rows;
+  const MemberPredictions& held_out = validated ? *validated : plan.predictions;
   blend_members(training.sample(), calibrates ? validation_rows : Sample{validation_rows, {}},
                 held_out, subkey(fit.seed, Stream::pilots), fit.monitor, model);
+  keep_to_evident_range(fit, model);
   Model finished(std::move(model));
-  if (!out_of_bag.empty()) plan.finish(finished, out_of_bag);
+  if (!out_of_bag.empty()) plan.predictions.finish(finished, out_of_bag);
   if (!options.uncertainty) return finished;
   return with_uncertainty(finished, validated ? *fit.validation : training, validation_rows,
                           held_out, fit);

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "stillwood/objective/losses.hpp"
+#include "stillwood/series/training/training_series.hpp"
 #include "stillwood/validation/blend.hpp"
+#include "stillwood/validation/evident_range.hpp"
 
 namespace stillwood::detail {
 
@@ -101,6 +103,24 @@ inline void blend_members(const Sample& sample, Sample validation_rows,
   model.members[0].weight = 1 - share;
   model.members[1].weight = share;
   model.provenance.tuned["ridge_weight"] = concat(share);
+}
+
+/// The ridge, unlike the trees, could pass an end that the targets plainly have. Several outputs
+/// keep to the range that covers all of theirs.
+inline void keep_to_evident_range(const SeriesFit& fit, ModelParts& model) {
+  if (model.schema->task == Task::classification || model.members.size() == 1) return;
+  OutputRule& rule = model.output;
+  std::swap(rule.lowest, rule.highest);
+  for (std::size_t s = 0; s < model.schema->n_outputs; ++s) {
+    std::vector<double> targets;
+    for (const TrainingSeries* series :
+         {&fit.training, fit.validation ? &*fit.validation : nullptr}) {
+      for (std::size_t i = 0; series != nullptr && i < series->sample().rows.size(); ++i)
+        targets.push_back(series->sample().responses_of(series->sample().rows[i])[s]);
+    }
+    rule.lowest = std::min(rule.lowest, evident_end(targets, -1));
+    rule.highest = std::max(rule.highest, evident_end(targets, 1));
+  }
 }
 
 }  // namespace stillwood::detail

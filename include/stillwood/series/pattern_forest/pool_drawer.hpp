@@ -13,6 +13,7 @@
 #include "stillwood/core/parallel.hpp"
 #include "stillwood/core/random.hpp"
 #include "stillwood/series/pattern_forest/mixture_drawer.hpp"
+#include "stillwood/series/pattern_forest/summary_drawer.hpp"
 #include "stillwood/series/signal/test_pool.hpp"
 
 namespace stillwood::detail {
@@ -51,16 +52,21 @@ class PoolDrawer {
     }
     executor.for_each(pool.mixtures.size(), [&](std::size_t i, std::size_t) {
       Random random(subkey(subkey(key_, 2), i));
-      pool.mixtures[i] = draw_mixture(complete, random);
+      pool.mixtures[i] = draw_mixture(complete, i % 2 == 1, random);
     });
+    const std::vector<IntervalTest> summaries =
+        SummaryDrawer(signals_, subkey(key_, 3))
+            .draw(n_intervals / 2, pool.mixtures.size(), executor);
+    const std::size_t n_quantiles = n_intervals - summaries.size();
     Random random(subkey(key_, 1));
-    for (std::size_t i = 0; pool.interval_tests.size() < n_intervals; ++i)
+    for (std::size_t i = 0; pool.interval_tests.size() < n_quantiles; ++i)
       add_interval(i, random, pool);
-    pool.interval_tests.resize(n_intervals);
+    pool.interval_tests.resize(n_quantiles);
     std::stable_sort(pool.interval_tests.begin(), pool.interval_tests.end(),
                      [](const IntervalTest& a, const IntervalTest& b) {
                        return std::tie(a.view, a.channel) < std::tie(b.view, b.channel);
                      });
+    pool.interval_tests.insert(pool.interval_tests.end(), summaries.begin(), summaries.end());
     return pool;
   }
 

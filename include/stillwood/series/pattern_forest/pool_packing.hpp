@@ -33,10 +33,11 @@ class PoolPacking {
   std::size_t feature_of(std::size_t column) const { return features_[column]; }
   std::size_t copies(std::size_t feature) const { return copies_[feature]; }
 
-  float pack(std::size_t feature, double value) const {
-    return static_cast<float>(
-        std::clamp((value - centres_[feature]) * units_[feature], -1e30, 1e30));
+  WatchedTest watched(std::size_t feature) const {
+    return {feature, centres_[feature], units_[feature]};
   }
+
+  float pack(std::size_t feature, double value) const { return watched(feature).pack(value); }
 
   /// A feature whose packed values have this mean and deviation.
   Feature unpack(std::size_t feature, double mean, double deviation) const {
@@ -92,7 +93,9 @@ class PoolPacking {
       units_.push_back(is_distance ? pool.motifs[test.motif].frame.unit : 1);
     }
     for (const IntervalTest& test : pool.interval_tests)
-      units_.push_back(unit_of(magnitudes[test.channel]));
+      units_.push_back(is_ratio(test.statistic) || is_envelope(test.view)
+                           ? 1
+                           : unit_of(magnitudes[test.channel]));
     for (const CaseTest& test : pool.case_tests) {
       double most = test.code ? 1 : 0;
       for (std::size_t i = 0; !test.code && i < training.sample().rows.size(); ++i) {

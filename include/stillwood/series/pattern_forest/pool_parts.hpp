@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -47,10 +48,16 @@ inline TestPool draw_pool(const SeriesFit& fit, const std::vector<double>& magni
 }
 
 /// For a model of trees alone, which then computes only what they test.
-inline void drop_unused_tests(TestPool& pool, AveragedTrees& forest, Schema& schema,
-                              Monitor& monitor) {
+inline void drop_unused_tests(TestPool& pool, std::size_t n_channels, AveragedTrees& forest,
+                              std::optional<Novelty>& novelty, Schema& schema, Monitor& monitor) {
   const FeatureRenumbering renumbering(forest.trees);
-  pool = pool.subset(renumbering.kept());
+  const std::vector<std::size_t>& kept = renumbering.kept();
+  pool = pool.subset(kept, n_channels);
+  for (std::size_t i = 0; novelty && i < novelty->tests.size(); ++i) {
+    std::size_t& feature = novelty->tests[i].feature;
+    feature = static_cast<std::size_t>(std::lower_bound(kept.begin(), kept.end(), feature) -
+                                       kept.begin());
+  }
   // A model has at least one feature, even if its trees are single leaves.
   if (pool.size() == 0) pool.interval_tests.emplace_back();
   schema.features.resize(pool.size());
@@ -60,9 +67,11 @@ inline void drop_unused_tests(TestPool& pool, AveragedTrees& forest, Schema& sch
   }
 }
 
-inline SeriesParts pool_parts(const TrainingSeries& training, TestPool pool) {
+inline SeriesParts pool_parts(const TrainingSeries& training, TestPool pool,
+                              std::optional<Novelty> novelty) {
   SeriesParts series = training.begin_parts(SeriesKind::pool);
   series.pool = std::move(pool);
+  series.novelty = std::move(novelty);
   // Only a forest that has met series of several lengths knows what to do with a short one.
   for (const Motif& motif : series.pool.motifs) {
     if (training.equal_lengths())

@@ -34,9 +34,8 @@ class PoolRidge {
         weights_(pool.size() + 1, n_sets_ * width()),
         covariances_(pool.size() + 1, width()) {
     for (std::size_t f = 0; f < pool.size(); ++f) {
-      // The quantiles of an interval are much alike, so each counts for less.
-      const bool is_quantile = f >= pool.motif_tests.size() && f < pool.first_case_test();
-      emphases_.push_back(is_quantile ? 0.6 : std::sqrt(real(packing.copies(f))));
+      // The tests on an interval are much alike, so each counts for less.
+      emphases_.push_back(pool.interval_test(f) ? 0.6 : std::sqrt(real(packing.copies(f))));
     }
   }
 
@@ -87,22 +86,6 @@ class PoolRidge {
   }
 
  private:
-  static constexpr std::size_t panel = 64;  // The rows of a product that one task takes.
-
-  template <class Task>
-  static void for_each_panel(std::size_t size, const Executor& executor, Task task) {
-    executor.for_each((size + panel - 1) / panel, [&](std::size_t p, std::size_t) {
-      task(p * panel, std::min(size, (p + 1) * panel));
-    });
-  }
-
-  static void multiply_by(const Executor& executor, const Product<float>& product,
-                          bool upper = false) {
-    for_each_panel(product.rows, executor, [&](std::size_t first, std::size_t) {
-      multiply(product.part(first, panel, upper ? first : 0));
-    });
-  }
-
   static Dense<float> rounded(const Dense<double>& matrix, double factor) {
     Dense<float> floats(matrix.rows(), matrix.columns());
     for (std::size_t i = 0; i < matrix.rows(); ++i) {
@@ -118,25 +101,13 @@ class PoolRidge {
     means_.resize(emphases_.size());
     deviations_.resize(emphases_.size());
     for_each_panel(emphases_.size(), executor, [&](std::size_t first, std::size_t end) {
-      for (std::size_t f = first; f < end; ++f) {
-        double count = 0;
-        double sum = 0;
-        double squares = 0;  // Packed values lie about a typical one, so little cancels.
-        for (const double value : Span<const float>(table.column(f), table.sample().rows.size())) {
-          if (std::isnan(value)) continue;
-          ++count;
-          sum += value;
-          squares += square(value);
-        }
-        if (count == 0) continue;
-        means_[f] = sum / count;
-        const double variance = squares / count - square(means_[f]);
-        deviations_[f] = variance > 1e-10 * square(means_[f]) ? std::sqrt(variance) : 0;
-      }
+      for (std::size_t f = first; f < end; ++f)
+        std::tie(means_[f], deviations_[f]) =
+            moments_of({table.column(f), table.sample().rows.size()});
     });
     double squares = 0;
     for (std::size_t f = 0; f < emphases_.size(); ++f) {
-      if (deviations_[f] < 1e-30) emphases_[f] = deviations_[f] = 0;
+      if (deviations_[f] == 0) emphases_[f] = 0;
       squares += square(emphases_[f]);
     }
     for (double& emphasis : emphases_) emphasis /= std::sqrt(std::max(squares, 0.1));

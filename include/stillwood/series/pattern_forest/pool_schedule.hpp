@@ -20,6 +20,11 @@ struct PoolPart {
   std::vector<Row> rows;
   std::vector<std::size_t> folds;            ///< Of each row.
   std::vector<std::size_t> block_starts{0};  ///< And the end of the last.
+
+  /// The rows of its first blocks, each of which is a fair sample of the series.
+  std::size_t rows_in(std::size_t n_blocks) const {
+    return block_starts[std::min(n_blocks, block_starts.size() - 1)];
+  }
 };
 
 class PoolSchedule {

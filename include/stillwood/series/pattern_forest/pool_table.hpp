@@ -6,12 +6,37 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "stillwood/data/training/columns.hpp"
 #include "stillwood/series/pattern_forest/pool_packing.hpp"
 
 namespace stillwood::detail {
+
+/// The mean and the deviation of packed values, without their gaps. The deviation is 0 where it
+/// could be rounding alone.
+inline std::pair<double, double> moments_of(Span<const float> column) {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;  // Packed values lie about a typical one, so little cancels.
+  for (const double value : column) {
+    if (std::isnan(value)) continue;
+    ++count;
+    sum += value;
+    squares += square(value);
+  }
+  if (count == 0) return {0, 0};
+  const double mean = sum / count;
+  const double variance = squares / count - square(mean);
+  return {mean, variance > std::max(1e-10 * square(mean), 1e-60) ? std::sqrt(variance) : 0};
+}
+
+/// What trees see of a table: all its columns or none, and then copies of some.
+struct ColumnView {
+  bool has_originals = true;
+  std::vector<std::size_t> copies{};
+};
 
 /// The packed value of every test on each series. It is stored by columns: a node reads a few of
 /// thousands of them, each for all its rows.
@@ -22,7 +47,8 @@ class PoolTable {
             Span<const Row> rows, const Executor& executor)
       : stride_(((rows.size() + batch - 1) / batch | 1) * batch) {
     // Not filled, which could not be interrupted.
-    values_.reset(new float[stride_ * packing.n_columns()]);
+    values_.reset(
+        new float[stride_ * (packing.n_columns() + room_for_copies(packing.n_columns()))]);
     columns_.table = Table(values_.get(), rows.size(), packing.n_columns(), 1,
                            static_cast<std::ptrdiff_t>(stride_));
     evaluate(pool, packing, series, rows, executor);
@@ -36,6 +62,21 @@ class PoolTable {
   const float* column(std::size_t index) const { return &values_[index * stride_]; }
   /// The rows, under their numbers in this table.
   const Sample& sample() const { return sample_; }
+
+  static std::size_t room_for_copies(std::size_t n_columns) { return n_columns / 8; }
+
+  /// Valid until the next call.
+  Columns view(const ColumnView& view) {
+    const std::size_t size = columns_.profiles.size();
+    Columns more = view.has_originals ? columns_ : Columns();
+    for (std::size_t i = 0; i < view.copies.size(); ++i) {
+      std::copy_n(column(view.copies[i]), sample_.rows.size(), &values_[(size + i) * stride_]);
+      more.profiles.push_back(columns_.profiles[view.copies[i]]);
+    }
+    more.table = Table(column(view.has_originals ? 0 : size), sample_.rows.size(),
+                       more.profiles.size(), 1, static_cast<std::ptrdiff_t>(stride_));
+    return more;
+  }
 
  private:
   static constexpr std::size_t batch = 16;  // The series whose values share a cache line.

@@ -40,7 +40,7 @@ inline Model with_uncertainty(const Model& model, const TrainingSeries& series,
   const std::size_t n_rows = predictions.n_rows();
   const std::size_t width = model.width();
   const std::vector<std::size_t> features = features_for_spread(model);
-  const TestPool pool = model.series()->pool.subset(features);
+  const TestPool pool = model.series()->pool.subset(features, series.n_channels());
   const ReadyPool ready(pool);
   std::vector<double> values(n_rows * features.size());
   std::vector<PoolEvaluator> evaluators(fit.executor.threads);

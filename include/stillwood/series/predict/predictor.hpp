@@ -27,6 +27,14 @@ inline const SeriesParts& series_parts(const Model& model, SeriesKind kind, cons
   return *model.series();
 }
 
+inline const Novelty& novelty_of(const Model& model) {
+  const SeriesParts& parts = series_parts(model, SeriesKind::pool, "novelty");
+  require(parts.novelty.has_value(),
+          "this model has no account of usual series: it is from an earlier release, learned from "
+          "one series, or tests only case values; fit it again");
+  return *parts.novelty;
+}
+
 inline void check_length(const SeriesParts& parts, const Signal& signal, const SeriesName& name) {
   if (signal.length() >= parts.min_length) return;
   fail(name.text(), " is shorter than the ",
@@ -51,6 +59,11 @@ class SeriesPredictor {
     return load(parts, series, name);
   }
 
+  /// Computes the features of a model that has a pool.
+  void evaluate(const Model& model, const Signal& signal, Monitor& monitor) {
+    evaluator.evaluate(model.pool(), signal, room(features_, model.n_features()), monitor);
+  }
+
   /// Writes width() values.
   void predict(const Model& model, const Signal& signal, double* out, Monitor& monitor);
 
@@ -66,12 +79,13 @@ class SeriesPredictor {
             }};
   }
 
-  /// A pattern forest, which takes each window for a series. It borrows all three.
+  /// A model with a pool, which takes each window for a series. It borrows all three. If the model
+  /// knows of novelty, that follows each window's prediction.
   WindowClassifier window_classifier(const Model& model, std::size_t window,
                                      const Table& case_values) {
     constexpr std::size_t block_size = 64;
     signal_.load_case_values(case_values, 0);
-    return {window, model.width(), block_size,
+    return {window, model.width() + (model.series()->novelty ? 1 : 0), block_size,
             [this, &model](const Table& windows, Span<const std::size_t> rows, double* out,
                            Monitor& monitor) {
               const SeriesParts& parts = *model.series();
@@ -81,7 +95,10 @@ class SeriesPredictor {
                     static_cast<const double*>(windows.slice(rows[i], 1).data());
                 signal_.load({first, parts.n_channels, length, 1, windows.row_stride()},
                              parts.n_channels, parts.resampling, {}, length);
-                predict(model, signal_, out + i * model.width(), monitor);
+                predict(model, signal_, out, monitor);
+                out += model.width();
+                if (parts.novelty)
+                  *out++ = parts.novelty->share_below(novelty_score(*parts.novelty));
                 monitor.poll();
               }
             }};
@@ -101,8 +118,11 @@ class SeriesPredictor {
     return route(model.tree(0), {}, match, [&](const Test& test, bool) { visit(test, distance); });
   }
 
-  /// Of the series that a pattern forest has just predicted.
+  /// These are of the series whose pool has just been evaluated, or predicted.
   double feature(std::size_t index) const { return features_[index]; }
+  double novelty_score(const Novelty& novelty) { return scorer_.score(novelty, features_.data()); }
+  const NoveltyScorer& scorer() const { return scorer_; }
+
   const Matcher& matcher() const { return matcher_; }
 
   PoolEvaluator evaluator;
@@ -111,6 +131,7 @@ class SeriesPredictor {
  private:
   Signal signal_;
   std::vector<double> features_;
+  NoveltyScorer scorer_;
   WindowAverager windows_;
   RunningSums sums_;
   Matcher matcher_;
@@ -132,9 +153,12 @@ STILLWOOD_FUNC void SeriesPredictor::predict(const Model& model, const Signal& s
     return add_leaf(model.tree(0), leaf, false, 1, out);
   }
   if (model.series()->kind == SeriesKind::pool) {
-    double* const features = room(features_, model.n_features());
-    evaluator.evaluate(model.pool(), signal, features, monitor);
-    trees_.block.load(model, Table(features, 1, model.n_features()), 0, 1);
+    evaluate(model, signal, monitor);
+    if (model.is_detector()) {
+      *out = novelty_of(model).limit - novelty_score(novelty_of(model));
+      return;
+    }
+    trees_.block.load(model, Table(features_.data(), 1, model.n_features()), 0, 1);
     return trees_.predict_block(model, out, monitor);
   }
   const auto signal_at = [&](std::size_t) -> const Signal& { return signal; };

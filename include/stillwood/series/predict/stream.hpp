@@ -26,10 +26,10 @@ struct StreamOptions {
   std::vector<double> case_values{};  ///< Those of the recording, if the model takes any.
 };
 
-/// Runs a pattern forest or a segment-and-combine model over a recording that comes in pieces of
-/// any size. No result depends on later samples, so a gap repeats its channel's last value until
-/// it closes, and is then bridged by a line. A channel with no sample in a whole window is missing;
-/// when all are, the stream starts anew.
+/// Runs a pattern forest, a novelty detector or a segment-and-combine model over a recording that
+/// comes in pieces of any size. No result depends on later samples, so a gap repeats its channel's
+/// last value until it closes, and is then bridged by a line. A channel with no sample in a whole
+/// window is missing; when all are, the stream starts anew.
 class SeriesStream {
  public:
   /// Stands for the window divided by the step: the predictions of about one window of samples.
@@ -52,10 +52,23 @@ class SeriesStream {
   /// start and after a window with no sample. Bad samples leave the stream as it was. After a
   /// cancelled call it must be reset or restored.
   void update(const Table& samples, Span<double> out, const Progress& progress = {}) {
+    update(samples, out, Span<double>(), progress);
+  }
+
+  /// The same, and unless `novelties` is empty, `novelty()` as it stands at each new instant.
+  void update(const Table& samples, Span<double> out, Span<double> novelties,
+              const Progress& progress) {
+    if (!novelties.empty()) detail::novelty_of(model_);
     stream_.update(model_.series()->kind == SeriesKind::pool
                        ? predictor_.window_classifier(model_, window(), case_values())
                        : predictor_.window_classifier(model_),
-                   samples, out, progress);
+                   samples, out, novelties, progress);
+  }
+
+  /// That of the last window that was predicted, as in series_novelty; NaN when the results are.
+  double novelty() const {
+    detail::novelty_of(model_);
+    return stream_.novelty();
   }
 
   /// Forgets all samples so far.

@@ -2,8 +2,10 @@
 // `uncertainty`. Each means what it does for tables. `case_values` is as in predict_series.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "stillwood/core/unfused_begin.inc"
@@ -22,7 +24,8 @@ void predict_series_quantiles(const Model& model, SeriesList x, const Table& cas
 void predict_series_interval(const Model& model, SeriesList x, const Table& case_values,
                              double coverage, Span<double> out, const Execution& execution = {});
 
-/// Writes, for each series and class, 1 if the class is in the series' set and else 0.
+/// Writes, for each series and class, 1 if the class is in the series' set and else 0. A series
+/// that is far outside all that the model has seen gets every class.
 void predict_series_set(const Model& model, SeriesList x, const Table& case_values, double coverage,
                         Span<std::uint8_t> out, const Execution& execution = {});
 
@@ -82,12 +85,15 @@ STILLWOOD_FUNC void predict_series_set(const Model& model, SeriesList x, const T
   const std::vector<double> thresholds =
       set_thresholds(pool_uncertainty(model, Task::classification, "predict_set"), coverage);
   check_room(out.size(), x.size(), model.width());
+  const std::optional<Novelty>& novelty = model.series()->novelty;
   for_each_series(
       model, x, case_values, execution,
       [&](SeriesPredictor& predictor, const Signal& signal, std::size_t i, Monitor& monitor) {
         double* const probabilities = room(predictor.values, model.width());
         predictor.predict(model, signal, probabilities, monitor);
         write_set(thresholds, probabilities, &out[i * model.width()]);
+        if (novelty && predictor.novelty_score(*novelty) > novelty->limit)
+          std::fill_n(&out[i * model.width()], model.width(), 1);
       });
 }
 

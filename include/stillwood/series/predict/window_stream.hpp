@@ -26,6 +26,7 @@ struct StreamShape {
   std::size_t step;  ///< The instants from one window that is predicted to the next.
   std::size_t width;
   bool probabilities;
+  bool novelty = false;  ///< Whether the classifier writes that after each window's values.
 };
 
 /// The shape of a stream over a model that reads series so. See StreamOptions.
@@ -46,7 +47,7 @@ inline StreamShape stream_shape(const SeriesParts& parts, std::optional<std::siz
   const std::size_t least = parts.resampling.points ? 1 : parts.min_length;
   require(length >= least && length <= limits::samples, "window must be from ", least, " to ",
           limits::samples, " samples for this model; got ", length);
-  return {parts.n_channels, length, step, width, probabilities};
+  return {parts.n_channels, length, step, width, probabilities, parts.novelty.has_value()};
 }
 
 /// See SeriesStream, whose functions these are.
@@ -58,18 +59,21 @@ class WindowStream {
   const StreamShape& shape() const { return shape_; }
 
   void update(const WindowClassifier& classifier, const Table& samples, Span<double> out,
-              const Progress& progress) {
+              Span<double> novelties, const Progress& progress) {
     require_whole();
     check_channels(samples, shape_.n_channels, {});
     check_room(out.size(), samples.columns(), shape_.width);
+    if (!novelties.empty()) check_room(novelties.size(), samples.columns(), 1);
     for (std::size_t c = 0; c < samples.rows(); ++c) {
       for (std::size_t t = 0; t < samples.columns(); ++t) check_sample(samples(c, t), {}, c, t);
     }
     Monitor monitor(progress);
     interrupted_ = true;
-    advance(classifier, samples, out.data(), monitor);
+    advance(classifier, samples, out.data(), novelties, monitor);
     interrupted_ = false;
   }
+
+  double novelty() const { return novelty_; }
 
   void reset() { *this = WindowStream(shape_, mean_.memory()); }
 
@@ -82,6 +86,7 @@ class WindowStream {
     for (const std::size_t age : ages_) out.count(age);
     out.reals(queue_.samples);
     mean_.write(out);
+    if (shape_.novelty) out.real(novelty_);
     out.fixed(crc32(out.bytes()), 4);
     return out.take();
   }
@@ -122,17 +127,20 @@ class WindowStream {
     queue_.samples = in.reals();
     for (const double value : queue_.samples) check_sample(value, {}, 0, 0);
     const std::size_t size = queue_.samples.size();
+    if (!mean_.read(in)) return false;
+    if (shape_.novelty) novelty_ = in.real();
     return size % shape_.n_channels == 0 && size / shape_.n_channels <= shape_.window &&
-           mean_.read(in) && in.fixed(4) == crc32(state.substr(0, state.size() - 4)) && in.at_end();
+           in.fixed(4) == crc32(state.substr(0, state.size() - 4)) && in.at_end();
   }
 
   void advance(const WindowClassifier& classifier, const Table& samples, double* out,
-               Monitor& monitor) {
+               Span<double> novelties, Monitor& monitor) {
     const std::size_t window = shape_.window;
     std::vector<double>& recent = queue_.samples;
     std::size_t n_written = 0;
     const auto write_until = [&](std::size_t end) {
       for (; n_written < end; ++n_written) {
+        if (!novelties.empty()) novelties[n_written] = novelty_;
         for (std::size_t k = 0; k < shape_.width; ++k)
           *out++ = shape_.probabilities ? std::clamp(mean_.mean(k), 0.0, 1.0) : mean_.mean(k);
       }
@@ -141,6 +149,7 @@ class WindowStream {
       queue_.flush(classifier, ages_.size(), monitor, [&](std::size_t i, const double* values) {
         write_until(ends_[i]);
         mean_.add(values);
+        if (shape_.novelty) novelty_ = values[shape_.width];
       });
       write_until(end);
       ends_.clear();
@@ -158,6 +167,7 @@ class WindowStream {
         flush(t);
         recent.clear();
         mean_.clear();
+        novelty_ = not_a_number;
         wait_ = 0;
       }
       const std::size_t length = recent.size() / ages_.size();
@@ -203,6 +213,7 @@ class WindowStream {
   std::vector<std::size_t> ends_;  // The instant of the piece at which each queued window ends.
   std::vector<std::size_t> ages_;  // The instants since each channel's last sample, up to a window.
   std::size_t wait_ = 0;           // The full windows to pass over before the next is predicted.
+  double novelty_ = not_a_number;  // Of the last window that was predicted.
   bool interrupted_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -41,16 +42,23 @@ struct TestPool {
   std::vector<MotifTest> motif_tests;
   /// An interval test reads mixture i as the channel i places past the last.
   std::vector<Mixture> mixtures;
-  std::vector<IntervalTest> interval_tests;
+  std::vector<IntervalTest> interval_tests;  ///< The quantiles come first.
   std::vector<CaseTest> case_tests;
 
   std::size_t first_case_test() const { return motif_tests.size() + interval_tests.size(); }
   std::size_t size() const { return first_case_test() + case_tests.size(); }
 
-  /// The pool of some features, given in ascending order, and of only the motifs that they use.
-  TestPool subset(const std::vector<std::size_t>& features) const {
+  /// Null for a feature of another kind.
+  const IntervalTest* interval_test(std::size_t feature) const {
+    const bool is_one = feature >= motif_tests.size() && feature < first_case_test();
+    return is_one ? &interval_tests[feature - motif_tests.size()] : nullptr;
+  }
+
+  /// The pool of some features, given in ascending order, with only the motifs and the mixtures
+  /// that they use.
+  TestPool subset(const std::vector<std::size_t>& features, std::size_t n_channels) const {
     TestPool kept;
-    kept.mixtures = mixtures;
+    std::map<std::size_t, std::size_t> mixed;
     std::size_t last = SIZE_MAX;
     for (const std::size_t feature : features) {
       if (feature >= first_case_test()) {
@@ -58,7 +66,11 @@ struct TestPool {
         continue;
       }
       if (feature >= motif_tests.size()) {
-        kept.interval_tests.push_back(interval_tests[feature - motif_tests.size()]);
+        std::size_t& channel = kept.interval_tests.emplace_back(*interval_test(feature)).channel;
+        if (channel < n_channels) continue;
+        const auto [place, is_new] = mixed.emplace(channel, n_channels + mixed.size());
+        if (is_new) kept.mixtures.push_back(mixtures[channel - n_channels]);
+        channel = place->second;
         continue;
       }
       const MotifTest& test = motif_tests[feature];
@@ -100,13 +112,13 @@ class PoolEvaluator {
     evaluate_motifs(ready, signal, out, monitor);
     const IntervalTest* last = nullptr;
     std::size_t feature = pool.motif_tests.size();
+    Span<const double> values;
     bool absent = false;
     for (const IntervalTest& test : pool.interval_tests) {
-      if (last == nullptr || test.view != last->view || test.channel != last->channel) {
-        const Span<const double> values = channel(pool, signal, test.channel);
-        absent = is_absent(values);
-        if (!absent) intervals_.load(views_.make(test.view, values));
-      }
+      const bool again = last != nullptr && test.channel == last->channel;
+      if (!again) absent = is_absent(values = channel(pool, signal, test.channel));
+      if (!absent && (!again || test.view != last->view))
+        intervals_.load(views_.make(test.view, values, again));
       last = &test;
       out[feature++] = absent ? not_a_number : intervals_.value(test);
       if (feature % 16 == 0) monitor.poll_after(signal.length() / 4);
@@ -117,7 +129,7 @@ class PoolEvaluator {
     }
   }
 
- private:
+  /// A channel or a mixture. Valid until the next call.
   Span<const double> channel(const TestPool& pool, const Signal& signal, std::size_t index) {
     if (index < signal.n_channels()) return signal.channel(index);
     const Span<double> mixed(room(mixed_, signal.length()), signal.length());
@@ -125,6 +137,7 @@ class PoolEvaluator {
     return mixed;
   }
 
+ private:
   void evaluate_motifs(const ReadyPool& pool, const Signal& signal, double* out, Monitor& monitor) {
     const std::vector<MotifTest>& tests = pool.tests().motif_tests;
     const Frame* last = nullptr;

@@ -5,13 +5,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "stillwood/core/unfused_begin.inc"
 
 #include "stillwood/core/math.hpp"
 #include "stillwood/core/scratch.hpp"
-#include "stillwood/series/signal/signal.hpp"
+#include "stillwood/series/signal/spectra.hpp"
 
 namespace stillwood {
 
@@ -21,91 +22,67 @@ enum class View : std::uint8_t {
   smoothed_difference,  ///< The mean of five differences.
   second_difference,
   absolute_difference,
-  spectrum  ///< The amplitude at 0, 1, 2 ... cycles per series, up to half its length.
+  spectrum,          ///< The amplitude at 0, 1, 2 ... cycles per series, up to half its length.
+  tapered_spectrum,  ///< It shows a weak tone beside a strong one.
+  /// The spectra of the power in four bands, which show how often a resonance is struck.
+  envelope_spectrum,
+  high_envelope_spectrum,
+  middle_envelope_spectrum,
+  low_envelope_spectrum
 };
 
 inline const char* name_of(View view) {
-  constexpr const char* names[] = {
-      "values",  "difference", "smoothed difference", "second difference", "absolute difference",
-      "spectrum"};
+  constexpr const char* names[] = {"values",
+                                   "difference",
+                                   "smoothed difference",
+                                   "second difference",
+                                   "absolute difference",
+                                   "spectrum",
+                                   "tapered spectrum",
+                                   "envelope spectrum",
+                                   "high band's envelope spectrum",
+                                   "middle band's envelope spectrum",
+                                   "low band's envelope spectrum"};
   return names[static_cast<int>(view)];
 }
 
 namespace detail {
 
-/// Amplitudes by a radix-2 transform. A series of another length is first interpolated, as one
-/// period, to the next power of two; unlike padding, that keeps a bin at each whole frequency.
-class Spectrum {
- public:
-  /// Writes values.size() / 2 + 1 amplitudes.
-  void compute(Span<const double> values, double* amplitudes) {
-    const std::size_t n = values.size();
-    const std::size_t size = std::size_t{1} << bit_width(n - 1);
-    make_turns(size);
-    Point* const points = room(points_, size);
-    for (std::size_t i = 0, reversed = 0; i < size; ++i) {
-      const std::size_t at = i * n / size;
-      const double share = real(i * n % size) / real(size);
-      points[reversed] = {values[at] - values[0] + (values[(at + 1) % n] - values[at]) * share, 0};
-      std::size_t bit = size / 2;
-      for (; (reversed & bit) != 0; bit /= 2) reversed ^= bit;
-      reversed |= bit;
-    }
-    for (std::size_t half = 1; half < size; half *= 2) {
-      for (std::size_t first = 0; first < size; first += 2 * half) {
-        for (std::size_t k = 0; k < half; ++k) {
-          const Point a = points[first + k];
-          const Point b = times(points[first + k + half], turns_[half + k]);
-          points[first + k] = {a.x + b.x, a.y + b.y};
-          points[first + k + half] = {a.x - b.x, a.y - b.y};
-        }
-      }
-    }
-    amplitudes[0] = std::abs(values[0] + points[0].x / real(size));
-    for (std::size_t k = 1; k <= n / 2; ++k) {
-      amplitudes[k] = std::sqrt(square(points[k].x) + square(points[k].y)) / real(size);
-    }
-  }
+inline constexpr View spectral_views[] = {View::spectrum,
+                                          View::tapered_spectrum,
+                                          View::envelope_spectrum,
+                                          View::high_envelope_spectrum,
+                                          View::middle_envelope_spectrum,
+                                          View::low_envelope_spectrum};
 
- private:
-  struct Point {
-    double x;
-    double y;
-  };
+inline bool is_spectral(View view) { return view >= View::spectrum; }
+inline bool is_tapered(View view) { return view >= View::tapered_spectrum; }
+inline bool is_envelope(View view) { return view >= View::envelope_spectrum; }
 
-  static Point times(Point a, Point b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+inline Carrier carrier_of(View envelope) {
+  constexpr Carrier carriers[] = {{1, 16, 16}, {8, 16, 8}, {4, 8, 4}, {1, 4, 4}};
+  return carriers[static_cast<int>(envelope) - static_cast<int>(View::envelope_spectrum)];
+}
 
-  /// turns_[half + k] is k / half of a half turn. Halving angles takes only square roots, which
-  /// unlike the C library's sines are the same everywhere.
-  void make_turns(std::size_t size) {
-    if (turns_.empty()) turns_ = {{1, 0}, {1, 0}, {1, 0}, {0, 1}};
-    while (turns_.size() < size) {
-      const std::size_t half = turns_.size();
-      const Point wider = turns_[half / 2 + 1];
-      const double cosine = std::sqrt((1 + wider.x) / 2);
-      const Point least{cosine, wider.y / (2 * cosine)};
-      for (std::size_t k = 0; k < half; ++k) {
-        const Point even = turns_[half / 2 + k / 2];
-        turns_.push_back(k % 2 == 0 ? even : times(even, least));
-      }
-    }
-  }
-
-  std::vector<Point> turns_;
-  std::vector<Point> points_;
-};
+/// Where a spectral view ends, as a share of the sample rate.
+inline double top_frequency(View view) {
+  return is_envelope(view) ? real(carrier_of(view).rate) / 64 : 0.5;
+}
 
 /// One per thread.
 class ViewMaker {
  public:
-  /// Valid until the next call.
-  Span<const double> make(View view, Span<const double> x) {
+  /// Valid until the next call. `again` says that the last call was for the same values.
+  Span<const double> make(View view, Span<const double> x, bool again = false) {
+    has_tapered_ &= again;
     if (view == View::values) return x;
     const std::size_t n = x.size();
-    double* const out = room(values_, n);
-    if (view == View::spectrum) {
-      spectrum_.compute(x, out);
-      return {out, n / 2 + 1};
+    double* const out = room(values_, Spectra::tapered_size(n));
+    if (view == View::spectrum) return {out, spectra_.plain(x, out)};
+    if (is_tapered(view)) {
+      if (!std::exchange(has_tapered_, true)) spectra_.load_tapered(x);
+      return {out,
+              is_envelope(view) ? spectra_.envelope(carrier_of(view), out) : spectra_.tapered(out)};
     }
     const std::size_t lost = view == View::second_difference ? 2 : 1;
     out[0] = 0;
@@ -126,7 +103,8 @@ class ViewMaker {
 
  private:
   std::vector<double> values_;
-  Spectrum spectrum_;
+  Spectra spectra_;
+  bool has_tapered_ = false;
 };
 
 /// The means of a view's stretches, from running sums about its first value.

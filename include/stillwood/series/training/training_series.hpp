@@ -96,16 +96,15 @@ class TrainingSeries {
 
   /// Folds of whole series, which keep groups and copies together.
   Folds folds(std::size_t size, std::uint64_t seed) const {
-    return make_folds(scheme_.groups, size, seed);
+    return make_folds(sample(), scheme_.groups, size, seed);
   }
 
-  /// The same, but one group for all series is as none.
-  Folds any_folds(std::size_t size, std::uint64_t seed) const {
-    const std::vector<Row>& rows = sample().rows;
-    const auto differs = [&](const Row& row) { return group_of(row) != group_of(rows[0]); };
-    const bool several = std::any_of(rows.begin(), rows.end(), differs);
+  /// The same for some of the series, which must outlive them. One group for all is as none.
+  Folds any_folds(const Sample& some, std::size_t size, std::uint64_t seed) const {
+    const auto differs = [&](const Row& row) { return group_of(row) != group_of(some.rows[0]); };
+    const bool several = std::any_of(some.rows.begin(), some.rows.end(), differs);
     return make_folds(
-        several ? Span<const std::int64_t>(scheme_.groups) : Span<const std::int64_t>(), size,
+        some, several ? Span<const std::int64_t>(scheme_.groups) : Span<const std::int64_t>(), size,
         seed);
   }
 
@@ -150,10 +149,12 @@ class TrainingSeries {
     }
   }
 
-  Folds make_folds(Span<const std::int64_t> groups, std::size_t size, std::uint64_t seed) const {
+  Folds make_folds(const Sample& some, Span<const std::int64_t> groups, std::size_t size,
+                   std::uint64_t seed) const {
     std::vector<std::uint64_t> identities;
-    for (const Row& row : sample().rows) identities.push_back(identities_[row.index]);
-    return {sample(), identities, groups, size, subkey(seed, Stream::folds)};
+    identities.reserve(some.rows.size());
+    for (const Row& row : some.rows) identities.push_back(identities_[row.index]);
+    return {some, identities, groups, size, subkey(seed, Stream::folds)};
   }
 
   void measure_lengths() {
