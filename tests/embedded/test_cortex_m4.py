@@ -22,6 +22,8 @@ from test_export_models import (
     pattern_tree,
     walks,
 )
+from test_export_pool import FORESTS as POOLS
+from test_export_pool import assert_same_stream, pattern_forest, recording, signals, streamed
 
 import stillwood as sw
 from stillwood import export
@@ -57,6 +59,8 @@ def case(name):
     elif name in PATTERNS:
         model, x = pattern_tree(name), walks(50, 30, 1)[0]
         x[::2, :, 5:8] = np.nan
+    elif name in POOLS:
+        model, x = pattern_forest(name), signals(name, 12, 1)[0]
     elif name == "chain":
         model, x = chain(100_000, levels=[0.2]), np.c_[[0.5, 777.25, 99_989]]
     else:
@@ -83,11 +87,23 @@ def deepest_frames(graph):
         below = [depth(to, {*path, function}) for caller, to in calls if caller == function]
         return sizes.get(function, 0) + max(below, default=0)
 
-    return depth("model_predict", set())
+    return max(depth(function, set()) for function in sizes)
+
+
+def run_on_board(x, dtype, *flags):
+    """The outputs for each row, and the most stack that one took."""
+    real = "-DREAL=float" if dtype == np.float32 else "-DREAL=double"
+    board = [real, *flags, "-I.", "-Wl,--entry=reset", HERE / "board.c"]
+    tool(*GCC, *COMPILE, *LINK, *board, "model.o", "-lm", "-o", "board.elf")
+    np.ascontiguousarray(x, dtype).tofile("rows")
+    tool(*QEMU, "-kernel", "board.elf")
+    written = Path("outputs").read_bytes()
+    found = np.frombuffer(written[:-4], dtype).reshape(len(x), -1)
+    return found, int.from_bytes(written[-4:], "little")
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("name", [*FORESTS, *CRISP, *SOFT, *PATTERNS, *DRAWN, "chain"])
+@pytest.mark.parametrize("name", [*FORESTS, *CRISP, *SOFT, *PATTERNS, *POOLS, *DRAWN, "chain"])
 def test_it_predicts_the_same_within_what_it_states(name, dtype, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model, x, expected = case(name)
@@ -104,15 +120,14 @@ def test_it_predicts_the_same_within_what_it_states(name, dtype, tmp_path, monke
     tables = sum(int(symbol[1], 16) for symbol in symbols if symbol[-2] == "r")
     assert not re.search("alloc|sbrk", tool("arm-none-eabi-nm", "alone.elf"))
 
-    real = "-DREAL=float" if dtype == np.float32 else "-DREAL=double"
-    board = [real, "-I.", "-Wl,--entry=reset", HERE / "board.c"]
-    tool(*GCC, *COMPILE, *LINK, *board, "model.o", "-lm", "-o", "board.elf")
-    np.ascontiguousarray(x, dtype).tofile("rows")
-    tool(*QEMU, "-kernel", "board.elf")
-    written = Path("outputs").read_bytes()
-    assert_close(np.frombuffer(written[:-4], dtype).reshape(len(x), -1), expected, dtype)
+    found, painted = run_on_board(x, dtype)
+    assert_close(found, expected, dtype)
+    if name in POOLS:
+        found, of_stream = run_on_board(recording(name).T, dtype, "-DSTREAM")
+        assert_same_stream(found, streamed(model, recording(name)), dtype)
+        painted = max(painted, of_stream)
 
-    flash, painted = text + data, int.from_bytes(written[-4:], "little")
+    flash = text + data
     stack = max(painted, frames := deepest_frames(Path("model.ci").read_text()))
     print(
         f"\n{name:22} {dtype.__name__}  flash {flash:7} of {stated['FLASH']:7}  "

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stillwood import _core
+from stillwood.export._c_pool import describe_pool
 from stillwood.export._c_program import Program, starts
 from stillwood.export._c_text import array, string
 from stillwood.export._parts import Parts
@@ -12,16 +13,9 @@ from stillwood.export._source import Source
 def describe_row(program: Program, parts: Parts) -> None:
     core, noise = parts.core, parts.source.noise
     program.fields["n_features"] = core.n_features
-    program.switch(ordered=core.ordered, noise=noise is not None, linear=parts.linear)
+    program.switch(ordered=core.ordered, noise=noise is not None)
     if core.n_inputs < core.n_features:
         _describe_dates(program, core)
-    if parts.linear:
-        features, scores, bounds, weights = map(list, zip(*parts.linear, strict=True))
-        program.fields["n_lines"] = len(features)
-        program.counts("line_feature", "By linear term, its feature.", features)
-        program.counts("line_score", "The score that it adds to.", scores)
-        numbers = np.c_[core.centres[features], core.scales[features], bounds, weights]
-        program.reals("line", "For each, a centre, a scale, a bound and a weight.", numbers)
     if core.ordered:
         about = "By feature, whether it is an ordered category, whose negative codes are gaps."
         program.counts("is_ordered", about, np.isin(np.arange(core.n_features), list(core.ordered)))
@@ -29,6 +23,20 @@ def describe_row(program: Program, parts: Parts) -> None:
         program.reals("noise", "What is added to each copy of a row.", noise)
         program.fields |= {"cell": "double", "n_draws": len(noise)}
         program.local_bytes += 8 * (core.n_features + core.width)
+
+
+def describe_linear(program: Program, parts: Parts) -> None:
+    if not parts.linear:
+        return
+    features, scores, bounds, weights = map(list, zip(*parts.linear, strict=True))
+    program.switch(linear=True)
+    program.fields["n_lines"] = len(features)
+    program.counts("line_feature", "By linear term, its feature.", features)
+    program.counts("line_score", "The score that it adds to.", scores)
+    program.reals("line_centre", "The feature's centre.", parts.core.centres[features])
+    program.reals("line_scale", "Its scale.", parts.core.scales[features])
+    program.reals("line_bound", "The bound on its standardised value.", bounds)
+    program.reals("line_weight", "The weight of that.", weights)
 
 
 def _describe_dates(program: Program, core: _core.Model) -> None:
@@ -53,8 +61,32 @@ def _describe_dates(program: Program, core: _core.Model) -> None:
     program.reals("clock_offset", "The seconds by which it is ahead of UTC.", ahead)
 
 
-def describe_series(program: Program, parts: Parts) -> None:
+def describe_series(program: Program, parts: Parts, length: int | None) -> None:
+    """``length`` is that of the series that model_predict takes, if not the usual one."""
     layout = _core.series.layout(parts.core)
+    points, least = layout["points"], layout["min_length"]
+    program.switch(
+        series=True,
+        interpolation=points and layout["method"] == "interpolate",
+        segment_means=points and layout["method"] == "mean",
+        longest=parts.source.has_pool and not points,
+    )
+    length = length or max(parts.usual_length or points or 1, 1 if points else least)
+    program.fields |= {
+        "n_channels": layout["n_channels"],
+        "usual_length": length,
+        "least_given": 1 if points else least,
+        "seen_length": points or "in->length",
+        "n_points": points,
+        "n_steps": max((points or 1) - 1, 1),
+    }
+    if parts.source.has_pool:
+        describe_pool(program, parts.core, points or length)
+    else:
+        _describe_patterns(program, parts)
+
+
+def _describe_patterns(program: Program, parts: Parts) -> None:
     channels, patterns = zip(*_core.series.patterns(parts.core), strict=True)
     pieces = [part for pattern in patterns for part in pattern]
     lengths, levels = zip(*(segment for part in pieces for segment in part), strict=True)
@@ -64,24 +96,10 @@ def describe_series(program: Program, parts: Parts) -> None:
     program.counts("segment_length", "By segment, its samples.", lengths)
     program.reals("segment_level", "By segment, their value.", levels)
 
-    points, least = layout["points"], layout["min_length"]
     most_parts = max(map(len, patterns))
     most_segments = max(sum(map(len, pattern)) for pattern in patterns)
-    program.switch(
-        patterns=True,
-        interpolation=points and layout["method"] == "interpolate",
-        segment_means=points and layout["method"] == "mean",
-    )
-    program.fields |= {
-        "n_channels": layout["n_channels"],
-        "usual_length": max(parts.usual_length or points or 1, 1 if points else least),
-        "least_given": 1 if points else least,
-        "seen_length": points or "in->length",
-        "n_points": points,
-        "n_steps": max((points or 1) - 1, 1),
-        "most_parts": most_parts,
-        "most_segments": most_segments,
-    }
+    program.switch(patterns=True)
+    program.fields |= {"most_parts": most_parts, "most_segments": most_segments}
     program.local_bytes += 24 * (most_segments + 1) + 2 * most_parts * (4 + most_parts + 1)
 
 

@@ -142,7 +142,7 @@ class Parts:
     least_log: float
     #: The range that the prediction is clipped to, if there is one.
     clip: tuple[float, float] | None
-    #: Of a pattern tree, the median length of its training series, if that is known.
+    #: Of a model of series, the median length of its training series, if that is known.
     usual_length: int | None
 
     @property

@@ -13,6 +13,7 @@ from stillwood._sparse import dense
 from stillwood._table_estimator import TableEstimator
 from stillwood._typing import Floats, Matrix, TableLike
 from stillwood.series import PatternTreeClassifier
+from stillwood.series._base_forest import BasePatternForest
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Source:
     @property
     def is_series(self) -> bool:
         return not isinstance(self.estimator, TableEstimator)
+
+    @property
+    def has_pool(self) -> bool:
+        return isinstance(self.estimator, BasePatternForest)
 
     @property
     def feature_names(self) -> list[str]:
@@ -54,20 +59,36 @@ class Source:
 
 
 def source_of(model: Any, *, patterns: bool = False) -> Source:
-    """Refuses all but a fitted model of tables or, if ``patterns`` is set, a pattern tree."""
+    """Refuses all but a fitted model of tables or, with ``patterns``, a pattern tree or forest."""
     if isinstance(model, _Softened):
         return _softened(model)
     if not isinstance(model, Estimator):
         raise TypeError(f"expected a Stillwood model of tables; got {type(model).__name__}")
     if not isinstance(model, TableEstimator) and not (
-        patterns and isinstance(model, PatternTreeClassifier)
+        patterns and isinstance(model, PatternTreeClassifier | BasePatternForest)
     ):
         raise ValueError(
             f"a model of series cannot be exported so; got {type(model).__name__}. Only a "
-            "PatternTreeClassifier can be, by to_c. To run any other from C or C++, save it."
+            "PatternTreeClassifier, or a pattern forest with max_tests, can be, by to_c. To run "
+            "any other from C or C++, save it."
         )
     model._fitted()
+    if isinstance(model, BasePatternForest):
+        _check_fits_a_device(model)
     return Source(model, model)
+
+
+def _check_fits_a_device(forest: BasePatternForest) -> None:
+    if forest._fitted().options.get("max_tests", "none") == "none":
+        raise ValueError(
+            f"this model of series computes {forest.n_features_used_:,} tests, and so cannot be "
+            "exported. Fit it with max_tests, such as 64; or save it, and run it from C or C++"
+        )
+    if forest.case_value_names_:
+        raise ValueError(
+            "a pattern forest with case values cannot be exported. Give them as constant channels; "
+            "or save it, and run it from C or C++"
+        )
 
 
 def _softened(model: _Softened) -> Source:

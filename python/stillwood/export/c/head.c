@@ -4,7 +4,7 @@ $summary
 
 #include <stdint.h>
 
-#if HAS_PATTERNS
+#if HAS_SERIES
 #define MODEL_N_CHANNELS $n_channels
 #define MODEL_LENGTH $usual_length  // Of the series that model_predict takes.
 #define MODEL_N_FEATURES (MODEL_N_CHANNELS * MODEL_LENGTH)
@@ -16,17 +16,25 @@ $summary
 #define MODEL_TABLE_BYTES $table_bytes
 #define MODEL_FLASH_BYTES $flash_bytes
 #define MODEL_STACK_BYTES $stack_bytes
+#if HAS_POOL
+#define MODEL_STREAM_BYTES $stream_bytes
 
-#ifdef __cplusplus
-    extern "C" {
+#define MODEL_STEP $step      // A stream predicts one window in so many,
+#define MODEL_MEMORY $memory  // and averages so many predictions.
 #endif
 
-#if HAS_PATTERNS
-  // Writes the MODEL_N_OUTPUTS class probabilities of a series: `length` samples of one channel,
-  // and then of the next. NaN is a gap, or padding if it ends all channels. Returns 0; or 1, with
-  // NaN for every class, if the series has no values, is too short, or holds a magnitude past
-  // 1e100.
-  int model_predict_series(const $real* series, uint32_t length, $real* out);
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if HAS_SERIES
+// Writes the MODEL_N_OUTPUTS $outputs of a series: `length` samples of one channel,
+// and then of the next. NaN is a gap, or padding if it ends all channels. Returns 0; or 1, with NaN
+// for every output, if the series has no values, is too short, or holds a magnitude past 1e100.
+#if HAS_LONGEST
+// It is also refused if it is longer than MODEL_LENGTH.
+#endif
+int model_predict_series(const $real* series, uint32_t length, $real* out);
 
 // The same, for a series of MODEL_LENGTH samples.
 #else
@@ -41,11 +49,44 @@ $summary
 // filled in: a float does not hold a date exactly enough to compute them.
 #endif
 #endif
-  void model_predict(const $real* row, $real* out);
+void model_predict(const $real* row, $real* out);
 
+#if HAS_POOL
+// A recording in progress. All zeros, as in a static variable, are its start.
+typedef struct {
+  double ring[MODEL_N_CHANNELS * MODEL_LENGTH];
+  double predictions[MODEL_MEMORY][MODEL_N_OUTPUTS];
+  double means[MODEL_N_OUTPUTS];
+  double novelty;
+  uint32_t ages[MODEL_N_CHANNELS];  // The instants since each channel's last sample.
+  uint32_t next;                    // The place in the ring of the next instant.
+  uint32_t n_instants;
+  uint32_t wait;  // The windows to pass over before the next is predicted.
+  uint32_t n_predictions;
+  uint32_t next_prediction;
+} model_stream;
+
+// Takes one instant: a sample of each channel, or NaN for one that is lost. Writes the mean of the
+// last MODEL_MEMORY predictions, or NaN until a window of MODEL_LENGTH instants is full. Returns 1
+// if it has predicted a new window, and else 0; or -1, with nothing changed, for a magnitude past
+// 1e100.
+int model_stream_update(model_stream* stream, const $real* samples, $real* out);
+
+// Forgets all samples so far.
+void model_stream_reset(model_stream* stream);
+
+#endif
+#if HAS_NOVELTY
+// The share of held-out training series that are less unusual; NaN for a series that is refused.
+$real model_novelty(const $real* series, uint32_t length);
+
+// That of the last window that a stream has predicted, or NaN before the first.
+$real model_stream_novelty(const model_stream* stream);
+
+#endif
 #if HAS_NAMES
 #ifdef MODEL_WITH_NAMES
-  $name_declarations
+$name_declarations
 #endif
 
 #endif
@@ -87,8 +128,8 @@ $names
 // ---- The model. Each table is read by a function, and stored in its shortest exact form.
 
 #if HAS_PACKING
-    // Item i of whole numbers that lie end to end, in `width` bits each.
-    static uint32_t model_unpack(const uint32_t* words, uint32_t width, uint32_t i) {
+// Item i of whole numbers that lie end to end, in `width` bits each.
+static uint32_t model_unpack(const uint32_t* words, uint32_t width, uint32_t i) {
   const uint32_t word = i / 32 * width + i % 32 * width / 32;
   const uint32_t shift = i * width % 32;
   uint32_t bits = words[word] >> shift;
@@ -99,4 +140,5 @@ $names
 #endif
 $tables
 
-    // ---- Prediction.
+// ---- Prediction.
+

@@ -48,11 +48,11 @@ static void model_evaluate(model_input* in, $work* scores) {
 #endif
 #if HAS_LINEAR
   for (uint32_t line = 0; line < $n_lines; ++line) {
-    const double step = model_feature(in, model_line_feature(line)) - model_line(4 * line);
-    const double z = step / model_line(4 * line + 1);
-    const double bound = model_line(4 * line + 2);
+    const double step = model_feature(in, model_line_feature(line)) - model_line_centre(line);
+    const double z = step / model_line_scale(line);
+    const double bound = model_line_bound(line);
     const float input = isnan(z) ? 0 : (float)(z < -bound ? -bound : z > bound ? bound : z);
-    scores[model_line_score(line)] += model_line(4 * line + 3) * (double)input;
+    scores[model_line_score(line)] += model_line_weight(line) * (double)input;
   }
 #endif
 #if HAS_OFFSETS
@@ -75,25 +75,21 @@ static void model_evaluate(model_input* in, $work* scores) {
   }
 #endif
 #if HAS_CLIP
-  if (scores[0] < model_range(0)) scores[0] = model_range(0);
-  if (scores[0] > model_range(1)) scores[0] = model_range(1);
+  for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) {
+    if (scores[k] < model_range(0)) scores[k] = model_range(0);
+    if (scores[k] > model_range(1)) scores[k] = model_range(1);
+  }
 #endif
 }
 
-#if HAS_PATTERNS
+#if HAS_SERIES
 int model_predict_series(const $real* series, uint32_t length, $real* out) {
-  model_input in = {series, length, 0};
+  model_input in;
   double scores[MODEL_N_OUTPUTS];
-  int usable = length >= $least_given;
-  for (uint32_t channel = 0; channel < MODEL_N_CHANNELS; ++channel) {
-    for (uint32_t t = 0; t < length; ++t) {
-      const double value = (double)series[channel * length + t];
-      if (!isnan(value) && t >= in.length) in.length = t + 1;
-      if (fabs(value) > 1e100) usable = 0;
-    }
-  }
-  if (in.length == 0) usable = 0;
-  if (in.length < $least_given) in.length = $least_given;  // NaN up to there is a gap.
+  const int usable = model_read(&in, series, length);
+#if HAS_POOL
+  if (usable) model_compute_features(&in);
+#endif
   if (usable) model_evaluate(&in, scores);
   for (uint32_t k = 0; k < MODEL_N_OUTPUTS; ++k) out[k] = usable ? ($real)scores[k] : ($real)NAN;
   return !usable;
@@ -127,10 +123,3 @@ void model_predict(const $real* row, $real* out) {
 }
 #endif
 
-#if HAS_COMPUTED_ROUTES
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC pop_options
-#endif
-
-#endif
-#endif  // MODEL_DECLARATIONS_ONLY
