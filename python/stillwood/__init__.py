@@ -21,6 +21,7 @@ from stillwood._forests import (
 )
 from stillwood._naming import name_methods
 from stillwood._ranker import BoostedTreesRanker
+from stillwood._report import Report, report
 from stillwood._snapshots import read_from_snapshots
 from stillwood._soft_forest import SoftForestClassifier, SoftForestRegressor
 from stillwood._softened import SoftenedClassifier, SoftenedRegressor
@@ -62,6 +63,7 @@ __all__ = [
     "ExtraTreesRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "Report",
     "SoftForestClassifier",
     "SoftForestRegressor",
     "SoftenedClassifier",
@@ -79,6 +81,7 @@ __all__ = [
     "export_rules",
     "export_text",
     "load",
+    "report",
     "series",
     "simd_level",
     "split_stability",

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from stillwood import _targets
+from stillwood._typing import Floats
 from stillwood._uncertainty import Intervals
 from stillwood.plot._canvas import BLUE, INK, RED, axes, legend, tint
 
@@ -30,6 +31,12 @@ def intervals(
         raise ValueError(f"y has {len(outcomes)} values for {len(predicted)} rows")
     if not np.isfinite(outcomes).all():
         raise ValueError(f"y is not finite at row {np.flatnonzero(~np.isfinite(outcomes))[0]}")
+    return draw_intervals(low, high, predicted, outcomes, coverage, ax)
+
+
+def draw_intervals(
+    low: Floats, high: Floats, predicted: Floats, outcomes: Floats, coverage: float, ax: Axes | None
+) -> Axes:
     inside = (low <= outcomes) & (outcomes <= high)
     places = np.linspace(0, len(inside) - 1, min(len(inside), _MOST_ROWS)).round().astype(int)
     rows = np.argsort(predicted, kind="stable")[places]

@@ -1,0 +1,56 @@
+"""What a page is made of. The template knows how to show each, and escapes all their text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A cell with a bar from ``start`` to ``end``, which are shares of its width."""
+
+    text: str
+    end: float
+    start: float = 0
+    is_negative: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    #: A heading that starts with ">" is that of numbers, which are set to the right.
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Bar]]
+    #: The rows after so many are folded away.
+    n_shown: int = 12
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    body: Markup | Table
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Cards:
+    cards: Sequence[Card]
+    is_small: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    #: Text is a paragraph.
+    blocks: list[str | Table | Cards] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Finding:
+    title: str
+    text: str
+    is_warning: bool = True
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -1,0 +1,103 @@
+"""What a reader should know first, and the section on what has changed since training."""
+
+from typing import Any
+
+import numpy as np
+
+from stillwood._report.blocks import Bar, Finding, Section, Table, counted
+from stillwood._report.columns import share_text
+from stillwood._report.drift import LEAST_SHIFT, Shift
+from stillwood._report.leaks import Leak
+from stillwood._report.quality import Assessment, Origin
+from stillwood._report.rows import Given, classes_of, column_names
+
+#: A smaller rise in the error is worth no warning.
+_LEAST_RISE = 0.1
+_ORIGINS = {
+    Origin.OVERLAP: Finding(
+        "The model has probably seen some of these rows.",
+        "They are not the training table as it was, but they fit the model more closely than new "
+        "rows would. The quality on them is not held out. Pass only new rows, or the training "
+        "table in its own order, with the weights that it had.",
+    ),
+    Origin.UNKNOWN: Finding(
+        "The model may have seen these rows.",
+        "It has no record of its training data, as is so for a converted model. The quality on "
+        "these rows is fair only if none of them was among those.",
+        False,
+    ),
+}
+
+
+def findings(
+    model: Any, given: Given | None, assessment: Assessment, leaks: list[Leak], moved: list[Shift]
+) -> list[Finding]:
+    names = column_names(model)
+    found = [
+        Finding(
+            f"“{names[leak.column]}” may be a leak.",
+            f"Alone it explains {share_text(leak.alone)} of the variation in the target, and the "
+            f"other columns together {share_text(leak.others)}. If it is not known at the time of "
+            "a prediction, drop it and fit again.",
+        )
+        for leak in leaks
+    ]
+    if assessment.origin in _ORIGINS and given and given.rows.y is not None:
+        found.append(_ORIGINS[assessment.origin])
+    if (quality := assessment.held_out) and all(
+        score.gain is not None and score.gain < 0.005
+        for score in quality.scores
+        if score.name == quality.scores[0].name
+    ):
+        text = f"It has {quality.scores[0]}."
+        found.append(Finding("The model does no better than a constant.", text))
+    if assessment.change > _LEAST_RISE:
+        found.append(Finding("The quality has fallen.", _comparison(assessment)))
+    if unexpected := [f"“{names[one.column]}”" for one in moved if not one.is_expected]:
+        more = f", and {len(unexpected) - 5} more" if len(unexpected) > 5 else ""
+        verb = "has" if len(unexpected) == 1 else "have"
+        title = f"{counted(len(unexpected), 'column')} {verb} moved since training."
+        found.append(Finding(title, f"{', '.join(unexpected[:5])}{more}."))
+    if given and given.rows.y is not None and classes_of(model):
+        n_unknown = np.count_nonzero((given.rows.y < 0).any(axis=1))
+        if n_unknown:
+            text = f"The scores leave out {counted(n_unknown, 'row')}, which it cannot get right."
+            found.append(Finding("Some rows have a class that the model does not know.", text))
+    return found
+
+
+def _comparison(assessment: Assessment) -> str:
+    now = assessment.counterpart
+    if now is None or assessment.recorded is None:
+        return "The model has no held-out figure that the quality here can be set beside."
+    then, change = assessment.recorded.scores[0], assessment.change
+    verdict = "That may be chance."
+    if change:
+        verdict = f"The error is {abs(change):.0%} {'higher' if change > 0 else 'lower'}."
+    return (
+        f"The {now.name} was {then.text(then.value)} on the rows that the fit held out, and is "
+        f"{now.text(now.value)} on these. {verdict}"
+    )
+
+
+def change_section(model: Any, assessment: Assessment, moved: list[Shift]) -> Section | None:
+    if assessment.routes is None:
+        return None
+    section = Section("Change since training")
+    if assessment.measured:
+        section.blocks.append(_comparison(assessment))
+    if not moved:
+        section.blocks.append(
+            "No column was found to have moved by more than chance would have it."
+        )
+        return section
+    names = column_names(model)
+    rows: list[list[str | Bar]] = [
+        [names[one.column], one.remark, Bar(f"{one.amount:.0%}", one.amount)] for one in moved
+    ]
+    section.blocks.append(
+        "A column's shift is about the share of the rows that would have to change for it to look "
+        f"as it did in training. These columns have a shift of {LEAST_SHIFT:.0%} or more."
+    )
+    section.blocks.append(Table(["Column", "How", "Shift"], rows))
+    return section

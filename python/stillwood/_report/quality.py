@@ -1,0 +1,250 @@
+"""How good a model is on rows that it did not learn from, as plain data. Needs no matplotlib.
+
+>>> quality = held_out_quality(model, X, y)  # doctest: +SKIP
+>>> print(quality.basis, *quality.scores, sep="\\n")  # doctest: +SKIP
+"""
+
+import math
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stillwood import _core
+from stillwood._report.fingerprint import fingerprint, is_training_table
+from stillwood._report.held_out import Predicted, held_out
+from stillwood._report.routes import Routes, trace
+from stillwood._report.rows import Given, Rows, by_output, check_model, classes_of, read
+from stillwood._report.scores import (
+    LOSS_NAMES,
+    Measure,
+    Score,
+    constant,
+    measures,
+    truth_of,
+    weights_of,
+)
+from stillwood._typing import TableLike
+
+#: Of new rows, so many are predicted. Held-out predictions are there already, and cost less.
+MOST_PREDICTED = 20_000
+_MOST_SCORED = 100_000
+MOST_OUTPUTS = 20
+_N_BATCHES = 10
+#: The final model learns from more rows than those of its folds, and may be this much better.
+_TOO_GOOD = 0.1
+
+
+class Origin(Enum):
+    """What the given rows are to the model."""
+
+    TRAINING = "the training table"
+    #: Not that table as it was, but there are signs of its rows.
+    OVERLAP = "rows that the model has probably seen"
+    NEW = "new rows"
+    #: A converted model has no record of its training data.
+    UNKNOWN = "rows that the model may have seen"
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Some scores, of which the first is the chief one, and a sentence on where they come from."""
+
+    scores: list[Score]
+    basis: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """All that is known of a model's quality."""
+
+    origin: Origin | None
+    #: What the fit itself recorded.
+    recorded: Quality | None
+    #: Of `predicted`. It is held out only if the rows are the training table, or new.
+    measured: Quality | None = None
+    predicted: Predicted | None = None
+    routes: Routes | None = None
+    #: The measure that `recorded` has, on the given rows, and its standard error.
+    counterpart: Score | None = None
+    standard_error: float = math.nan
+
+    @property
+    def held_out(self) -> Quality | None:
+        is_fair = self.origin in (Origin.TRAINING, Origin.NEW)
+        return self.measured if is_fair and self.measured else self.recorded
+
+    @property
+    def change(self) -> float:
+        """By what share the error is above the recorded one; 0 if that may be chance."""
+        if self.recorded is None or self.counterpart is None:
+            return 0
+        then, now = (s.error(s.value) for s in (self.recorded.scores[0], self.counterpart))
+        # The recorded figure has an error too, which is taken to be about as large.
+        return now / then - 1 if then > 0 and abs(now - then) > 4 * self.standard_error else 0
+
+
+def held_out_quality(
+    model: Any,
+    X: TableLike = None,
+    y: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
+) -> Quality | None:
+    """A model's quality on rows that it did not learn from, beside the best constant's.
+
+    The arguments are those of `stillwood.report`. The result is None if it cannot be known.
+    """
+    check_model(model)
+    given = None if X is None else read(model, X, y, sample_weight, groups, offset)
+    return assess(model, given).held_out
+
+
+def assess(model: Any, given: Given | None) -> Assessment:
+    recorded = _recorded(model)
+    if given is None:
+        return Assessment(None, recorded)
+    if is_training_table(model, given):
+        if (predicted := held_out(model, given)) is None:
+            return Assessment(Origin.TRAINING, _with_constant(model, given, recorded))
+        predicted = _scorable(model, predicted)
+        if model._learner != "boosted_ranker":
+            predicted = predicted.sample(_MOST_SCORED)
+        return Assessment(Origin.TRAINING, recorded, _quality(model, predicted), predicted)
+    return _of_other_rows(model, given, recorded)
+
+
+def _of_other_rows(model: Any, given: Given, recorded: Quality | None) -> Assessment:
+    is_ranker = model._learner == "boosted_ranker"
+    rows = (given.rows.sample_of_groups if is_ranker else given.rows.sample)(MOST_PREDICTED)
+    values = model._model.predict(rows.table, model._threads())
+    what = "rows" if len(rows) == len(given.rows) else f"rows, drawn from {len(given.rows):,}"
+    predicted = Predicted(rows, values, what)
+    measured, counterpart, error = None, None, math.nan
+    if rows.y is not None:
+        predicted = _scorable(model, predicted)
+        measured = _quality(model, predicted)
+        if recorded and getattr(model, "class_weight", None) is None:
+            name = recorded.scores[0].name
+            counterpart = next((s for s in measured.scores if s.name == name), None)
+            error = _standard_error(model, predicted, name) if counterpart else error
+    if not fingerprint(model._model) and model.validation_["cv"] is None:
+        return Assessment(Origin.UNKNOWN, recorded, measured, predicted)
+    routes = trace(model, given.rows)
+    as_new = Assessment(Origin.NEW, recorded, measured, predicted, routes, counterpart, error)
+    is_too_good = as_new.change < -_TOO_GOOD and not _come_later(model, rows)
+    return replace(as_new, origin=Origin.OVERLAP) if routes.overlap or is_too_good else as_new
+
+
+def _come_later(model: Any, rows: Rows) -> bool:
+    """Whether nearly all rows are past the end of training, in some column of dates."""
+    core = model._model
+    for j, kind in core.times.items():
+        # Evenly spread dates end 1.73 standard deviations after their mean.
+        end = core.centres[j] + 1.4 * core.scales[j]
+        if kind is _core.TimeKind.instant and np.mean(rows.column(j) > end) > 0.95:
+            return True
+    return False
+
+
+def _scorable(model: Any, predicted: Predicted) -> Predicted:
+    """Without the rows that have no weight, or a class that the model does not know."""
+    rows = predicted.rows
+    kept = weights_of(rows) > 0
+    if classes_of(model):
+        kept &= (rows.y >= 0).all(axis=1)
+    if not kept.any():
+        raise ValueError("no row has both a weight and a class that the model knows")
+    return predicted if kept.all() else predicted[kept]
+
+
+def output_names(model: Any) -> list[str | None]:
+    """What the outputs are called, as far as a report shows them. A lone one needs no name."""
+    if model.n_outputs_ == 1:
+        return [None]
+    return [f"output {k}" for k in range(min(model.n_outputs_, MOST_OUTPUTS))]
+
+
+def _score(model: Any, predicted: Predicted, output: int, measure: Measure, values: Any) -> float:
+    rows = predicted.rows
+    with np.errstate(all="ignore"):
+        return measure.metric(truth_of(model, rows, output), values, weights_of(rows))
+
+
+def _quality(model: Any, predicted: Predicted) -> Quality:
+    scores, rows, outputs = [], predicted.rows, by_output(model, predicted.values)
+    for k, name in enumerate(output_names(model)):
+        for one in measures(model, rows, k):
+            own, plain = (
+                _score(model, predicted, k, one, values)
+                for values in (outputs[k], constant(model, rows, k, one.level))
+            )
+            scores.append(Score(one.name, own, plain, one.higher_is_better, name))
+    return Quality(scores, f"Measured on {len(rows):,} {predicted.what}.")
+
+
+def _standard_error(model: Any, predicted: Predicted, name: str) -> float:
+    """From the scatter of the score among batches of rows."""
+    rows = predicted.rows
+    units = np.arange(len(rows)) if rows.groups is None else rows.groups
+    batches = np.random.default_rng(0).permutation(units.max() + 1)[units] % _N_BATCHES
+    if len(np.unique(batches)) < _N_BATCHES or len(rows) < 3 * _N_BATCHES:
+        return math.nan
+    found = []
+    for part in (predicted[batches == b] for b in range(_N_BATCHES)):
+        [measure] = (one for one in measures(model, part.rows, 0) if one.name == name)
+        found.append(_score(model, part, 0, measure, by_output(model, part.values)[0]))
+    return float(np.std(found, ddof=1) / math.sqrt(_N_BATCHES))
+
+
+def _recorded(model: Any) -> Quality | None:
+    """The one held-out figure that a model's file has, if it has any."""
+    if model.n_outputs_ > 1:
+        return None
+    curve, basis = getattr(model, "validation_score_", []), "Recorded by the fit, on held-out rows."
+    loss = "log_loss" if classes_of(model) else getattr(model, "loss", None)
+    if hasattr(model, "oob_score_") and not callable(model.oob_score):
+        name = "accuracy" if classes_of(model) else "R²"
+        score = Score(name, model.oob_score_, None, True)
+        basis = "Recorded by the fit, with each row predicted by the trees that did not draw it."
+    elif isinstance(getattr(model, "held_out_loss_", None), float | int):
+        score = _loss_score(loss, model.held_out_loss_, None)
+    elif np.isnan(curve).all() or not isinstance(model.scoring, str):
+        return None
+    elif model._learner == "boosted_ranker" and model.scoring == "loss":
+        score = Score(f"NDCG@{model.ndcg_at}", np.nanmax(curve), curve[0], True)
+    elif model.scoring == "loss" and loss in LOSS_NAMES:
+        score = _loss_score(loss, -np.nanmax(curve), -curve[0])
+    elif model.scoring in _SCORINGS:
+        score = Score(_SCORINGS[model.scoring], np.nanmax(curve), curve[0], True)
+    else:
+        return None
+    return Quality([score], basis) if math.isfinite(score.value) else None
+
+
+_SCORINGS = {"accuracy": "accuracy", "roc_auc": "ROC AUC", "concordance": "concordance"}
+
+
+def _loss_score(loss: Any, value: float, plain: float | None) -> Score:
+    power = 0.5 if loss == "squared_error" else 1
+    plain = None if plain is None or math.isnan(plain) else float(plain**power)
+    return Score(LOSS_NAMES[loss], float(value**power), plain, False)
+
+
+def _with_constant(model: Any, given: Given, recorded: Quality | None) -> Quality | None:
+    """The recorded figure, beside what a constant gets on the training table."""
+    if recorded is None or recorded.scores[0].constant is not None:
+        return recorded
+    own, rows = recorded.scores[0], given.rows[weights_of(given.rows) > 0]
+    for one in measures(model, rows, 0):
+        if one.name == own.name:
+            values = constant(model, rows, 0, one.level)
+            plain = _score(model, Predicted(rows, values, ""), 0, one, values)
+            return Quality(
+                [Score(own.name, own.value, plain, own.higher_is_better)], recorded.basis
+            )
+    return recorded

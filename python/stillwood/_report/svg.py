@@ -1,0 +1,85 @@
+"""matplotlib's pictures as SVG that stands in a page. Their text stays text."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import AutoLocator, FuncFormatter, MaxNLocator, ScalarFormatter
+
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "stillwood",
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans"],
+    "text.parse_math": False,
+    "text.hinting": "none",
+    "text.color": "#333b45",
+    "axes.labelcolor": "#5b6673",
+    "axes.edgecolor": "#c3cad2",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9,
+    "axes.titley": 1.0,
+    "xtick.color": "#c3cad2",
+    "ytick.color": "#c3cad2",
+    "xtick.labelcolor": "#5b6673",
+    "ytick.labelcolor": "#5b6673",
+    "legend.fontsize": 8.5,
+    "legend.handlelength": 1.4,
+    "legend.columnspacing": 1.0,
+}
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+_SUFFIXES = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
+#: matplotlib's style is global.
+_LOCK = threading.Lock()
+
+
+@contextmanager
+def own_style() -> Iterator[None]:
+    """Pictures are drawn within this, whatever style the user has chosen."""
+    with _LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The browser sets the text, and has fonts for the scripts that matplotlib lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _short(value: float, _: Any) -> str:
+    size, suffix = next((pair for pair in _SUFFIXES if 1e4 <= abs(value) >= pair[0]), (1, ""))
+    text = f"{value / size:.6g}{suffix}" if abs(value) < 1e15 else f"{value:.3g}"
+    return text.replace("-", "\N{MINUS SIGN}", int(value < 0))
+
+
+def picture(
+    draw: Callable[[Axes], Any],
+    size: tuple[float, float] = (5.0, 3.1),
+    left: float = 0.72,
+    bottom: float = 0.5,
+) -> Markup:
+    """Sizes and margins are in inches. They are fixed, as measuring them would double the time."""
+    (width, height), figure = size, Figure(size, frameon=False)
+    ax = figure.add_axes(
+        (left / width, bottom / height, 1 - (left + 0.2) / width, 1 - (bottom + 0.1) / height)
+    )
+    draw(ax)
+    for place in ("left", "center"):  # The page has a caption instead.
+        ax.set_title("", loc=place)
+    for axis in (ax.xaxis, ax.yaxis):
+        if type(axis.get_major_locator()) is AutoLocator:
+            axis.set_major_locator(MaxNLocator(5 if width > 4 else 4, steps=[1, 2, 5, 10]))
+        if isinstance(axis.get_major_formatter(), ScalarFormatter):
+            axis.set_major_formatter(FuncFormatter(_short))
+    ax.xaxis.set_label_coords(0.5, (0.2 - bottom) / (height - bottom - 0.1))
+    ax.yaxis.set_label_coords((0.16 - left) / (width - left - 0.2), 0.5)
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=_NO_METADATA)
+    # Users' text has its "<" escaped, so these patterns cannot match within it.
+    svg = re.sub(r'<g id="[^"]*"', "<g", text.getvalue().partition("<svg")[2])
+    return Markup("<svg" + re.sub(r">\s+<", "><", svg))
