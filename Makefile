@@ -14,7 +14,12 @@ PIP := $(BIN)/pip install --quiet --no-compile
 .DEFAULT_GOAL := demo
 
 demo: python
-	$(BIN)/python examples/quickstart.py
+	mkdir -p build/demo
+	$(BIN)/python examples/deliveries.py > build/demo/deliveries.csv
+	@head -n 5 build/demo/deliveries.csv && echo
+	$(BIN)/stillwood fit build/demo/deliveries.csv --target late \
+	  --output build/demo/late.stillwood --report build/demo/late.html
+	@echo "Open file://$(abspath build/demo/late.html) in a browser."
 
 test: test-cpp test-python
 
@@ -52,7 +57,7 @@ $(VENV)/.dev: requirements-dev.txt $(VENV)/.tools
 	touch $@
 
 build/python/.installed: $(VENV)/.tools pyproject.toml $(CORE_LIBRARY) $(wildcard bindings/*)
-	$(PIP) --no-build-isolation --editable ".[plot]" \
+	$(PIP) --no-build-isolation --editable . \
 	  --config-settings=build-dir=build/python \
 	  --config-settings=cmake.define.STILLWOOD_PREBUILT_CORE=$(abspath $(CORE_LIBRARY)) \
 	  --config-settings=cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
