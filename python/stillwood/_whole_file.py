@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """Whether it names a pipe, a device or an open descriptor, which no draft can replace."""
     is_descriptor = path in ("/dev/stdout", "/dev/stderr") or Path(path).match("/dev/fd/*")
     return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
@@ -20,7 +20,7 @@ def _is_stream(path: str) -> bool:
 @contextmanager
 def whole_file(path: str | None) -> Iterator[IO[bytes]]:
     """Yield a draft, which becomes the file, or goes to standard output, if nothing fails."""
-    if path is None or _is_stream(path):
+    if path is None or is_stream(path):
         with ExitStack() as stack:
             spool = stack.enter_context(tempfile.TemporaryFile())
             yield spool

@@ -70,6 +70,8 @@ def read_numbers(cells: pa.Array, decimal: str | None, unit: str | None = None) 
             return Numbers(values, np.zeros(len(cells), bool))
     coded = cells.dictionary_encode(null_encoding="encode")
     texts, rows = without_gap_marks(coded.dictionary), np.asarray(coded.indices)
+    # Accountants write -$5 as ($5), and some programs as $-5.
+    texts = pc.replace_substring_regex(texts, r"^\((.+)\)$|^(\p{Sc}) ?-", r"-\1\2")
     sign, before, digits, after = pc.extract_regex(texts, _number_pattern(decimal)).flatten()
     units = pc.binary_join_element_wise(before, after, pa.scalar("", texts.type))
     units = pc.utf8_trim(units, _SPACES)

@@ -137,7 +137,7 @@ class ColumnReader:
         has_slips = _are_slips(cells, numbers.strays) and not (is_whole and codes.any())
         marks = self._marks_that_read(cells[stray : stray + 1])
         if has_slips or any(not text.read_numbers(cells, mark).strays.any() for mark in marks):
-            self._refuse_number(rows, name, stray, learning=True)
+            self._refuse_number(rows, name, stray, numbers.unit, learning=True)
         return self._as_text(rows, name, cells, stray)
 
     def _as_text(self, rows: Rows, name: str, cells: pa.Array, stray: int | None) -> pa.Array:
@@ -148,7 +148,7 @@ class ColumnReader:
                 coder, _ = TableCoder.learn(pa.table({name: gapped}), "from_dtype")
         except ValueError as error:
             if stray is not None and "numbers as text" in str(error):
-                self._refuse_number(rows, name, stray, learning=True)
+                self._refuse_number(rows, name, stray, "", learning=True)
             raise
         return gapped if coder.times else cells
 
@@ -159,7 +159,9 @@ class ColumnReader:
         readings = {mark: text.read_numbers(cell, mark) for mark in ",."}
         return {mark: read.values[0] for mark, read in readings.items() if not read.strays[0]}
 
-    def _refuse_number(self, rows: Rows, name: str, row: int, learning: bool = False) -> NoReturn:
+    def _refuse_number(
+        self, rows: Rows, name: str, row: int, unit: str, learning: bool = False
+    ) -> NoReturn:
         marks = self._marks_that_read(self.cells(rows, name)[row : row + 1])
         if len(set(marks.values())) < len(marks):
             ways = ["Pass the file's decimal mark, as --decimal ',' or --decimal '.'"]
@@ -171,7 +173,7 @@ class ColumnReader:
         ways += ["name the column in --category or --ignore"] if learning else []
         raise ValueError(
             f"{rows.cell(name, row)}, {'among' if learning else 'where the model expects'} "
-            f"numbers. {', or '.join(ways)}."
+            f"numbers{unit and f' in {unit}'}. {', or '.join(ways)}."
         )
 
     def as_numbers(self, rows: Rows, name: str, fitted_name: str) -> pa.Array:
@@ -188,9 +190,7 @@ class ColumnReader:
             return pa.array(truths)
         strays = numbers.strays & ~text.matching(cells, "(?i)^(true|false)$")
         row = int((strays if strays.any() else numbers.strays).argmax())
-        if unit == "%" and not text.read_numbers(cells[row : row + 1], None, "").strays[0]:
-            raise ValueError(f"{rows.cell(name, row)}, where the model expects a % sign")
-        self._refuse_number(rows, name, row)
+        self._refuse_number(rows, name, row, unit)
 
     def as_categories(self, rows: Rows, name: str, known: list[str]) -> pa.Array:
         cells = self.cells(rows, name)
@@ -220,7 +220,7 @@ class ColumnReader:
 
 def _are_slips(cells: pa.Array, strays: NDArray[np.bool_]) -> bool:
     """Whether the cells that are no numbers are too few to make the column one of categories."""
-    n_strays, n_values = len(cells.filter(strays).unique()), len(cells.unique())
+    n_strays, n_values = len(cells.filter(pa.array(strays)).unique()), len(cells.unique())
     is_rare = strays.sum() <= max(1, len(cells) / 100)
     return 4 * n_strays < n_values and (is_rare or (n_strays <= 5 and n_values > _MOST_GRADES))
 

@@ -37,14 +37,23 @@ class DelimitedFile(TableFile):
         head = list(islice(text, _LINES_TO_HEADER))
         self._dialect = {"quoting": csv.QUOTE_NONE} if options.no_quotes else {}
         self._above, self.delimiter = self._find_header(head, options.delimiter, wanted)
-        if titles := sum(
-            bool(line.strip(f"{self.delimiter} \t\n")) for line in head[: self._above]
-        ):
-            note(f"left out {counted(titles, 'line')} above the header, on line {self._above + 1}")
         self._records = self._parse(chain(head[self._above :], text))
         self._header = next(self._records, (0, []))[1]
         self._named = {j: cell.strip() for j, cell in enumerate(self._header) if cell.strip()}
-        self._set_names(list(self._named.values()))
+        self.names = list(self._named.values())
+        if self.names and not any(map(self.has, wanted)):
+            try:
+                self.find(wanted)
+            except ValueError as error:
+                raise ValueError(
+                    f"{error} A row must name the columns, and an unusual delimiter needs "
+                    "--delimiter."
+                ) from None
+        self._set_names(self.names)
+        above = [line for line in head[: self._above] if line.strip(f"{self.delimiter} \t\n")]
+        if above:
+            titles = counted(len(above), "line")
+            note(f"left out {titles} above the header, on line {self._above + 1}")
 
     def _reader(self, lines: Iterable[str], delimiter: str | None, strict: bool) -> Any:
         settings: Any = self._dialect | {"delimiter": delimiter, "strict": strict}

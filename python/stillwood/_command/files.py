@@ -35,6 +35,8 @@ _FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods", ".numbers"], "workbook"),
     **dict.fromkeys([".zip", ".7z", ".bz2", ".xz", ".zst", ".tar"], "archive"),
 }
+#: Keys that are really values, such as ids, would make a table of rows times rows.
+_MOST_KEYS = 10_000
 
 
 class _JsonLines(TableFile):
@@ -42,7 +44,15 @@ class _JsonLines(TableFile):
         super().__init__(name, file)
         self._text = text
         # A key may be missing from any number of the first records.
-        self._set_names(list({key: None for _, record in self._records() for key in record}))
+        keys: dict[str, Any] = {}
+        for number, record in self._records():
+            keys |= record
+            if len(keys) > _MOST_KEYS:
+                raise ValueError(
+                    f"{name} has over {_MOST_KEYS:,} different keys by line {number}. Each key "
+                    "must name a column."
+                )
+        self._set_names(list(keys))
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         self._text.seek(0)
@@ -112,6 +122,7 @@ def open_table(options: Namespace, wanted: Sequence[str]) -> Iterator[TableFile]
         remedy = "Save the sheet as CSV" if form == "workbook" else "Unpack it"
         raise ValueError(f"{name} is not CSV, TSV, Parquet or JSON Lines. {remedy} first.")
     try:
+        "".encode(options.encoding)  # Some codecs, such as hex, are not for text.
         encoding = codecs.lookup(options.encoding).name
     except LookupError:
         raise ValueError(
@@ -140,5 +151,5 @@ def open_table(options: Namespace, wanted: Sequence[str]) -> Iterator[TableFile]
                 "--encoding: Excel's CSV is cp1252 in western Europe and the Americas, and its "
                 "Unicode text is utf-16."
             ) from None
-        except (pa.ArrowInvalid, gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
+        except (pa.ArrowException, gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
             raise ValueError(f"cannot read {name}: {error}") from error

@@ -4,9 +4,11 @@ import os
 import sys
 import time
 from argparse import Namespace
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
+from tqdm import tqdm
 
 from stillwood._auto_forest import AutoForestClassifier, AutoForestRegressor
 from stillwood._command.columns import ColumnReader
@@ -18,6 +20,7 @@ from stillwood._command.table_file import TableFile
 from stillwood._command.target import learn_target
 from stillwood._command.writing import check_outputs
 from stillwood._options import from_text, listed_columns
+from stillwood._whole_file import is_stream
 
 _ESTIMATORS: dict[str, Any] = {
     "classification": AutoForestClassifier,
@@ -60,6 +63,8 @@ def _with_files_names(given: dict[str, Any], options: Namespace, file: TableFile
 
 def run(options: Namespace) -> None:
     check_outputs([options.output, options.report], [options.data])
+    if options.output == "-" or is_stream(options.output):
+        raise ValueError(f"cannot write {options.output}: a model needs a file of its own")
     given, task = _parameters(options)
     with open_table(options, [options.target]) as file:
         reader = ColumnReader(file, options)
@@ -91,8 +96,9 @@ def run(options: Namespace) -> None:
     model._model = model._model.with_notes(reader.reading.notes())
     model.save(options.output)
 
-    print(summary(model, X, y, target, is_task_told=bool(told)))
-    size = os.path.getsize(options.output) / 1e6
-    print(f"\nWrote the model to {options.output} ({size:.2g} MB), after a fit of {seconds:.1f} s.")
+    size = tqdm.format_sizeof(os.path.getsize(options.output), "B")
+    wrote = f"Wrote the model to {options.output} ({size}), after a fit of {seconds:.1f} s."
+    with suppress(BrokenPipeError):  # The report is wanted even if no one reads on.
+        print(summary(model, X, y, target, is_task_told=bool(told)), wrote, sep="\n\n")
     if options.report:
         write_report(model, X, y, target, options.report)

@@ -38,7 +38,7 @@ class Rows:
         return f"column {quoted(name)} holds {value} {self.place(row)}"
 
     def where(self, kept: Any) -> "Rows":
-        return Rows(self.table.filter(kept), self.starts[kept], self.unit)
+        return Rows(self.table.filter(pa.array(kept)), self.starts[kept], self.unit)
 
 
 def folded(name: str) -> str:
@@ -82,8 +82,6 @@ class TableFile:
         if lacking := [name for name in wanted if folded(name) not in alike]:
             near = difflib.get_close_matches(lacking[0], self.names, 1)
             hint = f"Did you mean {quoted(near[0])}?" if near else f"It has {listed(self.names)}."
-            if self.delimiter and not near and len(wanted) == len(lacking):
-                hint += " Does a header name the columns, and does it need --delimiter?"
             raise ValueError(f"{self.name} has no column {listed(lacking)}. {hint}")
         found = []
         for name in wanted:

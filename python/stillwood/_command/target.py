@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stillwood._command import cells as text
 from stillwood._command.columns import ColumnReader
-from stillwood._command.messages import counted, listed, note, quoted
+from stillwood._command.messages import counted, in_our_terms, listed, note, quoted
 from stillwood._command.table_file import Rows
 from stillwood._tables import TableCoder
 
@@ -29,7 +29,7 @@ def _labelled(rows: Rows, name: str, values: pa.Array) -> tuple[Rows, pa.Array]:
         f"left out {counted(int((~present).sum()), 'row')} with no {quoted(name)}, the first "
         f"{rows.place(int(present.argmin()))}"
     )
-    return rows.where(present), values.filter(present)
+    return rows.where(present), values.filter(pa.array(present))
 
 
 def _is_numeric(values: pa.Array) -> bool:
@@ -66,7 +66,9 @@ def _task_of_numbers(numbers: NDArray[np.float64]) -> str:
 def _check_classes(rows: Rows, name: str, values: pa.Array) -> None:
     """Text is taken for classes unasked only if that is plainly what it holds."""
     ask = "Pass --task classification if these are classes"
-    if TableCoder.learn(pa.table({name: values}), "from_dtype")[0].times:
+    with in_our_terms(rows.place):
+        coder, _ = TableCoder.learn(pa.table({name: values}), "from_dtype")
+    if coder.times:
         raise ValueError(f"{rows.cell(name, 0)}. {ask}; else turn the times into numbers.")
     labels = values.cast(pa.large_string())
     if (doubtful := text.matching(labels, _DOUBTFUL_CLASS)).any():

@@ -20,7 +20,7 @@ from stillwood._command.files import format_of
 from stillwood._whole_file import whole_file
 
 #: What a spreadsheet would run, though it is no number.
-_FORMULA = r"^(\s*[-=+@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_FORMULA = r"^(\s*[-=+@＝＋－＠]|\t)"  # noqa: RUF001
 _HARMLESS = r"^[-+]\p{Sc}?[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?$"
 _ROW_GROUP_BYTES = 2**24
 
@@ -47,13 +47,15 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
-    if pa.types.is_nested(cells.type) or "binary" in str(cells.type):
+    if pa.types.is_nested(cells.type) or any(k in str(cells.type) for k in ("binary", "duration")):
         return pa.array([None if v is None else str(v) for v in cells.to_pylist()], pa.string())
     return cells.cast(pa.large_string())
 
 
 def _inert(cells: pa.Array) -> list[str | None]:
     """Text, with an apostrophe before what a spreadsheet would take for a formula."""
+    if text.matching(cells, "\r").any():  # The writer may not quote it, and it would start a row.
+        cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
     risky = text.matching(cells, _FORMULA)
     texts: list[Any] = cells.to_pylist()
     if risky.any():
@@ -67,18 +69,14 @@ def _write_delimited(table: pa.Table, file: IO[bytes], delimiter: str, is_first:
     writer = csv.writer(lines, delimiter=delimiter, lineterminator="\n")
     if is_first:
         writer.writerow(_inert(pa.array(table.column_names)))
-    columns = [_inert(_one_line_end(_as_text(column.combine_chunks()))) for column in table.columns]
+    columns = [
+        cells.cast(pa.string()).to_pylist()
+        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)
+        else _inert(_as_text(cells))
+        for cells in (column.combine_chunks() for column in table.columns)
+    ]
     writer.writerows(zip(*columns, strict=True))
     file.write(lines.getvalue().encode())
-
-
-def _one_line_end(cells: pa.Array) -> pa.Array:
-    """The writer leaves a lone carriage return unquoted, and that would start a row."""
-    return (
-        pc.replace_substring_regex(cells, "\r\n?", "\n")
-        if text.matching(cells, "\r").any()
-        else cells
-    )
 
 
 def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:

@@ -66,7 +66,9 @@ def test_the_model_remembers_how_its_file_was_spelt(
         rows = command("predict", "m.stillwood", same).rows
         assert np.array_equal(column(rows, "probability_yes"), expected)
     dollars = saved([sales[0] | {"price": "$5"}])
-    assert "'$5' on line 2" in refusal("predict", "m.stillwood", dollars)
+    assert "'$5' on line 2, where the model expects numbers in €" in refusal(
+        "predict", "m.stillwood", dollars
+    )
     assert "--decimal" in refusal("predict", "m.stillwood", saved([sales[0] | {"price": "1.250"}]))
 
 

@@ -6,6 +6,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +48,10 @@ def test_a_wrong_option_is_named(options, said, refusal, saved, sales):
     assert said in refusal("fit", saved(sales), "-t", "sold", "-o", "m", *options)
 
 
-def test_exports(command, refusal, model, sales):
-    fitted = stillwood.load(model)
+def test_exports(command, refusal, sales):
+    y, model = [row.pop("sold") for row in sales], "sales.stillwood"
+    fitted = stillwood.RandomForestClassifier(3, random_state=0).fit(sales, y)
+    fitted.save(model)
     command("export", model, "-o", "sales.c", "--name", "sales")
     assert Path("sales.c").read_bytes().decode() == stillwood.export.to_c(fitted, "sales")
     command("export", model, "-o", "sales.onnx", "--dtype", "float64")
@@ -56,6 +59,8 @@ def test_exports(command, refusal, model, sales):
     _, probabilities = session.run(None, {"X": stillwood.export.encode(fitted, sales)})
     assert np.allclose(probabilities, fitted.predict_proba(sales))
     assert ".c or an .onnx" in refusal("export", model, "-o", "sales.pkl")
+    fitted.with_noise_level(0.2).save(model)
+    assert "cannot be exported to ONNX" in refusal("export", model, "-o", "sales.onnx")
 
 
 def test_a_report_judges_new_rows_by_the_fitted_target(command, model, saved, sales):
@@ -113,13 +118,13 @@ def test_pipes_in_and_out(model, csv_text, sales):
 @posix
 @pytest.mark.slow
 def test_ctrl_c_leaves_one_line_and_no_file(model, saved, csv_text, sales):
-    data = saved("Title\n" + csv_text(sales * 1000))
+    data = saved("Title\n" + csv_text(sales * 200))
     arguments = [*LAUNCH, "predict", model, data, "-o", "out.csv", "--explain"]
     as_in_a_terminal = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, **as_in_a_terminal) as process:
         assert b"above the header" in process.stderr.readline()
         while len(os.listdir()) == 1 and process.poll() is None:  # Until it has begun its draft.
-            pass
+            time.sleep(0.001)
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == b"stillwood: interrupted\n"
     assert (process.returncode, os.listdir()) == (-signal.SIGINT, [data])
