@@ -28,18 +28,20 @@ class AutoForest(Booster):
 @naming_ours
 @with_parameter_docs
 class AutoForestClassifier(AutoForest, BoosterClassifier):
-    """The recommended model for tables, with nothing to tune.
+    """The recommended classifier for tables, with nothing to tune.
 
-    A few recipes of boosted trees and a soft forest grow on the same internal folds. They are
-    blended and calibrated by what they predict for the rows that they did not see.
+    It cross-validates several kinds of boosted trees and a soft forest on the same folds, and
+    blends them into one calibrated model.
 
     {parameters}
 
     Attributes
     ----------
     members_ : list of dict
-        For each recipe that was tried: ``recipe``, its name; ``size``, the trees that were kept;
-        its ``weight`` in the blend; and its own ``held_out_loss``.
+        One for each candidate that was tried, with its name (``recipe``), its number of trees
+        (``size``), its ``weight`` in the blend and its own ``held_out_loss``.
+    validation_ : dict
+        How rows were held out, and why.
     held_out_loss_ : float
         The blend's log loss on the held-out rows.
 
@@ -76,18 +78,20 @@ class AutoForestClassifier(AutoForest, BoosterClassifier):
 @naming_ours
 @with_parameter_docs
 class AutoForestRegressor(AutoForest, BoosterRegressor):
-    """The recommended model for tables, with nothing to tune.
+    """The recommended regressor for tables, with nothing to tune.
 
-    A few recipes of boosted trees and a soft forest grow on the same internal folds. They are
-    blended by what they predict for the rows that they did not see.
+    It cross-validates several kinds of boosted trees and a soft forest on the same folds, and
+    blends them into one model.
 
     {parameters}
 
     Attributes
     ----------
     members_ : list of dict
-        For each recipe that was tried: ``recipe``, its name; ``size``, the trees that were kept;
-        its ``weight`` in the blend; and its own ``held_out_loss``.
+        One for each candidate that was tried, with its name (``recipe``), its number of trees
+        (``size``), its ``weight`` in the blend and its own ``held_out_loss``.
+    validation_ : dict
+        How rows were held out, and why.
     held_out_loss_ : float
         The blend's mean loss on the held-out rows.
 

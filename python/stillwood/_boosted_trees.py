@@ -122,18 +122,20 @@ class BoostedTrees(Booster, Ensemble):
 @naming_ours
 @with_parameter_docs
 class BoostedTreesClassifier(BoostedTrees, BoosterClassifier):
-    """Second-order gradient boosting of the log loss, which finds its own number of rounds.
+    """Gradient-boosted trees for classification, which find their own number of rounds.
 
     {parameters}
 
     Attributes
     ----------
     estimators_ : sequence of DecisionTreeRegressor
-        One tree a round for two classes, or with vector leaves; else one for each class in turn.
+        The trees. A round has one for each class, or just one with two classes or vector leaves.
     multi_strategy_ : str
+        The strategy that was used.
     n_estimators_ : int
-        The rounds.
+        The number of rounds.
     learning_rate_ : float
+        The learning rate that was used.
     validation_score_ : ndarray
         The held-out score before the first round, and after each. Higher is better.
 
@@ -200,7 +202,7 @@ class BoostedTreesClassifier(BoostedTrees, BoosterClassifier):
         return np.column_stack(each) if all(own.ndim == 1 for own in each) else each
 
     def decision_function(self, X: TableLike, *, offset: ArrayLike | None = None) -> Any:
-        """The summed scores: the log-odds of the second of two classes, or one score a class."""
+        """Raw scores: the log-odds of the second of two classes, or else one for each class."""
         return self._as_decisions(self._run("predict_scores", shifted(X, offset)))
 
     def staged_decision_function(
@@ -226,16 +228,18 @@ class BoostedTreesClassifier(BoostedTrees, BoosterClassifier):
 @naming_ours
 @with_parameter_docs
 class BoostedTreesRegressor(BoostedTrees, BoosterRegressor):
-    """Second-order gradient boosting, which finds its own number of rounds.
+    """Gradient-boosted trees for regression, which find their own number of rounds.
 
     {parameters}
 
     Attributes
     ----------
     estimators_ : sequence of DecisionTreeRegressor
+        The trees.
     n_estimators_ : int
-        The rounds.
+        The number of rounds.
     learning_rate_ : float
+        The learning rate that was used.
     validation_score_ : ndarray
         The held-out score before the first round, and after each. Higher is better.
 

@@ -49,7 +49,7 @@ class Booster(TableEstimator):
         offset_val: ArrayLike | None = None,
         callback: RoundCallback | None = None,
     ) -> "Self":
-        """Learn from a table.
+        """Fit the model to a table.
 
         Parameters
         ----------
@@ -60,15 +60,15 @@ class Booster(TableEstimator):
         sample_weight : array-like of shape (n_samples,), default=None
             Only the ratios matter. A row of weight 0 is dropped.
         groups : array-like of shape (n_samples,), default=None
-            In the model's own folds, rows of one group never judge each other. For a ranker, each
-            row's query.
+            Labels for rows that belong together. Internal cross-validation keeps each group in one
+            fold. For a ranker, the groups are the queries.
         offset : array-like of shape (n_samples,), default=None
-            Added to each row's score, on the scale of the link: the logarithm of its exposure, say.
+            A known amount that is added to each row's raw score, such as the log of its exposure.
             With several outputs, or more than two classes, it has a column for each.
         X_val, y_val : array-like, default=None
-            Take the place of those folds. No tree learns from them.
+            A validation set to use instead of internal folds. No tree learns from it.
         sample_weight_val, groups_val, offset_val : array-like, default=None
-            Those of the rows of X_val.
+            The weights, groups and offsets of the validation set.
         callback : callable, default=None
             Boosted trees call ``callback(round, score)`` after each round, with its validation
             score, or None if no row is held out. If it returns True, boosting stops.
@@ -131,10 +131,10 @@ class Booster(TableEstimator):
 
     @property
     def held_out_predictions_(self) -> Any:
-        """Each training row's prediction, or probabilities, by models that did not learn from it.
+        """The out-of-fold prediction, or class probabilities, for each training row.
 
-        A row that was not held out is NaN: a large table needs only some of its folds, unless
-        ``cv`` is a number or a splitter. With ``X_val``, its rows take the place of those of X.
+        A large table uses only some of its folds, and the other rows are NaN. To get them all, set
+        ``cv`` to a number or a splitter. With ``X_val``, the predictions are for its rows.
         """
         model, values = self._fitted(), getattr(self, "_held_out", None)
         if values is None:
@@ -177,7 +177,7 @@ class BoosterClassifier(Booster, SeveralLabels):
         *,
         offset: ArrayLike | None = None,
     ) -> float:
-        """The weighted share of the rows of X whose predicted classes are their labels."""
+        """The accuracy: the weighted share of the rows whose classes are predicted correctly."""
         return super().score(shifted(X, offset), y, sample_weight)
 
 

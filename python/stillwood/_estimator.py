@@ -170,10 +170,9 @@ class Estimator(BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to a file that `stillwood.load`, C and C++ can read.
 
-        Links, permissions and the owner are treated as by ``open(path, "wb")``, but a file
-        already at ``path`` is replaced in one step, and is left as it was if writing fails. One
-        that may be written but not replaced, such as another user's or ``/dev/fd/3``, is
-        overwritten in place, and so is an empty one.
+        An existing file is replaced in one step, so it stays intact if writing fails. Links,
+        permissions and the owner are treated as by ``open(path, "wb")``. A file that is empty, or
+        that may be written but not replaced (such as another user's), is overwritten in place.
         """
         self._fitted().with_notes(self._notes()).save(_path_bytes(path))
 
@@ -205,9 +204,9 @@ def _path_bytes(path: str | os.PathLike[str]) -> bytes:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read a model file, written from any of the three languages, as a fitted estimator.
+    """Read a model file that was saved from Python, C or C++, and return a fitted estimator.
 
-    The file is data: it is checked in full, and nothing in it is run.
+    Loading is safe: the file is checked in full, and nothing in it is run.
     """
     model = _core.Model.load(_path_bytes(path))
     task = "classification" if model.output_classes else model.task

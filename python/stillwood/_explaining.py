@@ -56,17 +56,17 @@ class Explains(Estimator):
     def explain(
         self, X: TableLike, *, n_permutations: int = 32, random_state: Seed = 0
     ) -> Explanation:
-        """Each prediction as a base value plus one SHAP value for each feature.
+        """Split each prediction into a base value and one SHAP value for each feature.
 
-        The values are exact where they have a closed form. Else they are estimated from random
-        orders of the features, with standard errors. Either way they add up to the model's output,
-        and those of a row do not depend on the other rows.
+        The values are exact for most models. Otherwise they are estimated from random orders of
+        the features, and come with standard errors. Either way they add up to the model's output,
+        and a row's values do not depend on the other rows.
 
         Parameters
         ----------
         X : array-like, data frame, dict or list of dicts, of shape (n_samples, n_features)
         n_permutations : int, default=32
-            The orders behind an estimate. Four times as many halve its standard error.
+            The number of orders for an estimate. Four times as many halve its standard error.
         random_state : int, RandomState, Generator or None, default=0
             The seed of those orders.
 

@@ -10,9 +10,10 @@ from stillwood._typing import Floats
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Explanation:
-    """What ``model.explain(X)`` gives: ``base_values + values.sum(axis=1)`` is ``output``.
+    """The SHAP values that ``model.explain(X)`` returns.
 
-    The arrays have a last axis of classes or outputs if there are several.
+    ``base_values + values.sum(axis=1)`` equals ``output``. The arrays have a last axis of classes
+    or outputs if there are several.
 
     Attributes
     ----------

@@ -18,7 +18,7 @@ from stillwood._typing import (
 
 @with_parameter_docs
 class RandomForestClassifier(Forest, SeveralLabels):
-    """Trees with exact splits, each on its own sample of the rows.
+    """A random forest for classification: deep trees, each grown on a sample of the rows.
 
     ``max_features=None`` is plain bagging.
 
@@ -28,10 +28,11 @@ class RandomForestClassifier(Forest, SeveralLabels):
     ----------
     estimators_ : sequence of DecisionTreeClassifier
     n_nodes_ : int
-        In all trees together.
+        The number of nodes in all trees together.
     oob_score_ : float
+        With `oob_score`, the score of the out-of-bag predictions.
     oob_decision_function_ : ndarray
-        With `oob_score`. A row that no tree left out is NaN, and is not scored.
+        With `oob_score`, those predictions. A row that every tree drew is NaN, and is not scored.
 
     Examples
     --------
@@ -85,7 +86,7 @@ class RandomForestClassifier(Forest, SeveralLabels):
 
 @with_parameter_docs
 class RandomForestRegressor(RegressionForest):
-    """Trees with exact splits, each on its own sample of the rows.
+    """A random forest for regression: deep trees, each grown on a sample of the rows.
 
     ``max_features=None`` is plain bagging.
 
@@ -95,10 +96,11 @@ class RandomForestRegressor(RegressionForest):
     ----------
     estimators_ : sequence of DecisionTreeRegressor
     n_nodes_ : int
-        In all trees together.
+        The number of nodes in all trees together.
     oob_score_ : float
+        With `oob_score`, the score of the out-of-bag predictions.
     oob_prediction_ : ndarray
-        With `oob_score`. A row that no tree left out is NaN, and is not scored.
+        With `oob_score`, those predictions. A row that every tree drew is NaN, and is not scored.
 
     Examples
     --------
@@ -149,7 +151,7 @@ class RandomForestRegressor(RegressionForest):
 
 @with_parameter_docs
 class ExtraTreesClassifier(Forest, SeveralLabels):
-    """Extremely randomised trees, whose thresholds are drawn rather than searched.
+    """Extremely randomised trees for classification, whose thresholds are drawn at random.
 
     {parameters}
 
@@ -157,10 +159,11 @@ class ExtraTreesClassifier(Forest, SeveralLabels):
     ----------
     estimators_ : sequence of DecisionTreeClassifier
     n_nodes_ : int
-        In all trees together.
+        The number of nodes in all trees together.
     oob_score_ : float
+        With `oob_score`, the score of the out-of-bag predictions.
     oob_decision_function_ : ndarray
-        With `oob_score`. A row that no tree left out is NaN, and is not scored.
+        With `oob_score`, those predictions. A row that every tree drew is NaN, and is not scored.
 
     Examples
     --------
@@ -211,7 +214,7 @@ class ExtraTreesClassifier(Forest, SeveralLabels):
 
 @with_parameter_docs
 class ExtraTreesRegressor(RegressionForest):
-    """Extremely randomised trees, whose thresholds are drawn rather than searched.
+    """Extremely randomised trees for regression, whose thresholds are drawn at random.
 
     {parameters}
 
@@ -219,10 +222,11 @@ class ExtraTreesRegressor(RegressionForest):
     ----------
     estimators_ : sequence of DecisionTreeRegressor
     n_nodes_ : int
-        In all trees together.
+        The number of nodes in all trees together.
     oob_score_ : float
+        With `oob_score`, the score of the out-of-bag predictions.
     oob_prediction_ : ndarray
-        With `oob_score`. A row that no tree left out is NaN, and is not scored.
+        With `oob_score`, those predictions. A row that every tree drew is NaN, and is not scored.
 
     Examples
     --------

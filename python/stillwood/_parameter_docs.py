@@ -10,187 +10,231 @@ _Class = TypeVar("_Class", bound=type)
 PARAMETERS = {
     "n_estimators": (
         "int",
-        'The number of trees. For boosted trees, the rounds; "auto" stops where held-out rows say.',
+        'The number of trees. For boosted trees it is the number of rounds, and "auto" finds it '
+        "by early stopping.",
     ),
     "loss": (
         "str or callable",
-        '"squared_error" predicts the mean, "absolute_error" the median and "quantile" any other. '
-        '"poisson" and "gamma" predict a positive mean through its logarithm: the first suits '
-        "counts, or rates with their exposure as the weight, and the second amounts. "
-        '"tweedie" suits amounts that are often 0, and "huber" targets with outliers. A classifier '
-        'has "log_loss". Boosted trees also take ``f(y, raw) -> (gradient, hessian)``.',
+        'What the model minimises. "squared_error" predicts the mean, "absolute_error" the '
+        'median, and "quantile" any other quantile. "huber" suits targets with outliers. '
+        '"poisson" suits counts and rates, "gamma" positive amounts, and "tweedie" amounts that '
+        'are often 0. Classifiers use "log_loss". Boosted trees also take a function ``f(y, raw) '
+        "-> (gradient, hessian)``.",
     ),
-    "tweedie_power": ("float", "With loss=\"tweedie\": between 1, Poisson's, and 2, gamma's."),
+    "tweedie_power": ("float", "The power of the Tweedie loss, between 1 (Poisson) and 2 (gamma)."),
     "huber_delta": (
         'float or "auto"',
-        'With loss="huber", the error at which it turns from squared to linear. "auto" is about '
-        "twice the median held-out error.",
+        "The size of error, in the targets' units, at which the Huber loss changes from squared "
+        'to linear. "auto" is about twice the median held-out error.',
     ),
-    "ndcg_at": ("int", "The ranks of each query that count."),
+    "ndcg_at": ("int", "How many of the top ranks of each query count in the NDCG."),
     "scoring": (
         "str, callable or None",
-        'What the rounds are judged by: "loss", the name of a scorer of scikit-learn\'s, such as '
-        '"roc_auc", or a function of (estimator, X, y). Higher is better. Survival also has '
-        '"concordance".',
+        'The metric for early stopping, where higher is better: "loss", the name of a '
+        'scikit-learn scorer such as "roc_auc", or a function of (estimator, X, y). Survival '
+        'models also take "concordance".',
     ),
     "n_iter_no_change": (
         'int, "auto" or None',
-        "The rounds without a gain on held-out rows after which boosting stops; ``n_estimators`` "
-        'is then a cap. "auto" is 50, unless the rounds are given and nothing judges them. None '
-        "never stops.",
+        "Stop boosting after this many rounds without a gain on held-out rows. `n_estimators` is "
+        'then a maximum. "auto" is 50 (100 for a ranker), but does not stop early if you set '
+        "`n_estimators` and give neither `scoring` nor a validation set. None never stops early.",
     ),
     "max_time": (
         "float, list or None",
-        "The seconds that the fit may take. Or the ``reached_`` of such a fit, to repeat it.",
+        "The number of seconds that the fit may take. To reproduce such a fit exactly, pass its "
+        "``reached_`` attribute instead.",
     ),
     "interaction_cst": (
         '"no_interactions", "pairwise", lists of names or indices, or None',
-        "The columns that one branch of a tree may test together. Those in no list make one more.",
+        "Groups of columns that may appear together on one branch of a tree. The columns that are "
+        "not listed form one more group.",
     ),
-    "quantile": ("float or None", 'With loss="quantile", the level. None is 0.5.'),
+    "quantile": ("float or None", 'The quantile that loss="quantile" predicts. None is 0.5.'),
     "learning_rate": (
         'float or "auto"',
-        'The share of each Newton step that is taken. "auto" is 0.1 for a given number of rounds; '
-        "else it is 0.04, and more for many rows or classes.",
+        'The factor that shrinks each tree\'s contribution. "auto" is 0.04 with early stopping, '
+        "and 0.1 if you set `n_estimators`. With vector leaves (see `multi_strategy`) it is 0.17 "
+        "in either case. The 0.04 rises with the number of rows and classes, and the 0.17 with "
+        "the number of rows.",
     ),
-    "l2_regularization": ("float", "Added to the sum of hessians in each leaf, which shrinks it."),
+    "l2_regularization": (
+        "float",
+        "The L2 penalty on the values of leaves. It is added to each leaf's sum of hessians.",
+    ),
     "max_bins": (
         "int",
-        "The most bins of a numeric feature, up to 255. One of fewer values is searched exactly.",
+        "The largest number of bins for a numeric feature, not counting the one for missing "
+        "values. A feature with fewer distinct values is searched exactly.",
     ),
     "multi_strategy": (
         '"auto", "one_output_per_tree" or "multi_output_tree"',
-        "Whether a round grows a tree for each class, or one tree with a step for every class in "
-        'its leaves. "auto" is the latter for eight classes or more, if `n_estimators` is "auto".',
+        "Whether each round grows a tree for each class, or one tree whose leaves hold a value "
+        'for every class (vector leaves). "auto" uses vector leaves for eight or more classes, '
+        "unless you set `n_estimators`.",
     ),
     "soft": (
         "bool",
-        "Whether a soft forest may be a member, which under `monotonic_cst` it cannot. Without it, "
-        "prediction is faster.",
+        "Whether the blend may include a soft forest. Prediction is faster without one. It is "
+        "always left out under constraints.",
     ),
     "criterion": (
         "str",
-        'The score of a test. For classification "gini", "entropy", "normalized_entropy", '
-        '"gain_ratio", "kolmogorov_smirnov" or "misclassification"; for regression '
-        '"squared_error", or in a tree, a random forest or extra-trees "absolute_error", whose '
-        'leaves hold medians, or "poisson": for counts, or rates with their exposure as the '
-        "weight.",
+        'How a split is scored. For classification: "gini", "entropy", "normalized_entropy", '
+        '"gain_ratio", "kolmogorov_smirnov" or "misclassification". For regression: '
+        '"squared_error". Decision trees, random forests and extra-trees also take '
+        '"absolute_error", which predicts medians, and "poisson" for counts and rates.',
     ),
     "splitter": (
         "str",
-        '"best" (not in extra-trees) searches every threshold. "uniform", also called "random", '
-        'draws one threshold per candidate feature. "gaussian" draws features and thresholds '
-        "until a test scores at least `min_score`.",
+        'How thresholds are found. "best" searches all of them, and is not available in '
+        'extra-trees. "uniform", also called "random", draws one for each candidate feature. '
+        '"gaussian" draws features and thresholds until a split scores at least `min_score`.',
     ),
     "min_score": (
         "float",
-        'With splitter="gaussian", the normalised entropy, or share of variance removed, that is '
-        "good enough.",
+        'The score at which splitter="gaussian" accepts a split: its normalised entropy, or in '
+        "regression the share of variance that it removes.",
     ),
     "max_features": (
         'int, float, "sqrt", "log2" or None',
-        "The candidate features per node: a count, a fraction, a rule, or all of them. "
-        'A pattern forest also takes "auto": from 4% for a few series down to 1% for many.',
+        "How many features each node tries: a count, a fraction, a rule, or None for all. A "
+        'pattern forest also takes "auto", a share that falls from 4% as the number of series '
+        "grows.",
     ),
-    "max_depth": ("int or None", "The greatest depth of a leaf."),
-    "min_samples_split": ("int or float", "The rows, or share of them, that a test needs."),
+    "max_depth": ("int or None", "The maximum depth of a tree. None sets no limit."),
+    "min_samples_split": (
+        "int or float",
+        "The fewest rows that a node needs to be split, as a count or a fraction.",
+    ),
     "min_samples_leaf": (
         "int or float",
-        'The rows, or share of them, that a leaf needs. Where "auto" is the default, the fit '
-        "chooses.",
+        "The fewest rows in a leaf, as a count or a fraction. Soft forests and boosted trees also "
+        'take "auto": a soft forest then tunes it, and boosted trees usually take 10.',
     ),
-    "min_weight_fraction_leaf": ("float", "The share of the weight that a leaf needs."),
-    "max_leaf_nodes": ("int or None", "Grow best first, up to this many leaves."),
+    "min_weight_fraction_leaf": ("float", "The smallest share of the total weight in a leaf."),
+    "max_leaf_nodes": (
+        "int or None",
+        "The maximum number of leaves. The best nodes are split first. None sets no limit.",
+    ),
     "growth_order": (
         '"gain" or "impurity"',
-        "With `max_leaf_nodes`, split the node of the highest gain next, or that of the highest "
-        "weight times entropy (in regression, variance).",
+        "Which node is split next under `max_leaf_nodes`: the one with the highest gain, or the "
+        "one with the highest weight times entropy (in regression, times variance).",
     ),
     "min_impurity_decrease": (
         "float",
-        "The fall in impurity, times the node's share of the weight, that a test needs.",
+        "A node is split only if the decrease in impurity, times the node's share of the weight, "
+        "is at least this.",
     ),
     "significance": (
         "float or None",
-        "Pre-pruning: keep a test only if a G-squared test at this level finds it related to the "
-        "target.",
+        "A node is split only if a G-squared test at this level finds the split related to the "
+        "target. None turns the test off.",
     ),
     "pruning": (
         'float, "auto", "least_error" or None',
-        'Post-pruning at a price per test, beta, in bits times rows. "auto" keeps the smallest '
-        "subtree whose log loss or squared error is within a standard error of the least, on the "
-        'validation set or else in cross-validation. "least_error" keeps the one that errs least.',
+        'How the grown tree is pruned. "auto" keeps the smallest subtree whose log loss or '
+        "squared error is within one standard error of the best, on the validation set or in "
+        'cross-validation. "least_error" keeps the subtree with the lowest error. A number is a '
+        "fixed cost for each split, in bits times rows for classification.",
     ),
-    "ccp_alpha": ("float", "Post-pruning on scikit-learn's cost-complexity scale."),
+    "ccp_alpha": (
+        "float",
+        "The cost of a split for cost-complexity pruning, on scikit-learn's scale.",
+    ),
     "threshold": (
         "str",
-        'How the chosen feature is cut: "best", "median", "smoothed", "aggregated", "averaged", '
-        '"local_bootstrap" or "global_bootstrap". All but the first vary less between samples.',
+        'Where the chosen feature is split: "best", "median", "smoothed", "aggregated", '
+        '"averaged", "local_bootstrap" or "global_bootstrap". All but "best" change less from one '
+        "sample to the next.",
     ),
     "threshold_strength": (
         'float, "auto" or None',
-        "The share of all thresholds that is smoothed over or aggregated (None: 0.4), or the "
-        "standard deviations of the score that are averaged over (None: 2). For a tree of "
-        'tables, "auto" chooses among four by the validation set, or else by cross-validation.',
+        'For "smoothed" and "aggregated" thresholds, the share of all thresholds that is used '
+        '(None is 0.4). For "averaged" ones, how many standard deviations below the best score a '
+        'threshold may be (None is 2). A decision tree also takes "auto", which chooses among '
+        "four strengths on held-out rows.",
     ),
     "feature_choice": (
         "str",
-        '"best", or the feature that most bootstrap samples choose: those of the node '
-        '("local_bootstrap") or of the whole tree ("global_bootstrap").',
+        'How a node chooses its feature: the "best" one, or the one that wins most often in '
+        'bootstrap samples of the node ("local_bootstrap") or of the whole tree '
+        '("global_bootstrap").',
     ),
-    "n_bootstraps": ("int", "The samples behind a bootstrap `threshold` or `feature_choice`."),
+    "n_bootstraps": (
+        "int",
+        "The number of bootstrap samples for `threshold` and `feature_choice`.",
+    ),
     "guide": (
-        "fitted tree, its tree_, or None",
-        "A tree to follow. There is a leaf wherever the guide ends or cannot split the rows.",
+        "fitted tree, its ``tree_``, or None",
+        "A tree whose structure this one follows. There is a leaf wherever the guide ends or "
+        "cannot split the rows.",
     ),
     "guide_mode": (
         '"features" or "thresholds"',
-        "Follow the guide's features and learn the thresholds, or follow its whole tests.",
+        "Whether to take only the features from `guide` and learn the thresholds, or to take both.",
     ),
-    "bootstrap": ("bool", "Whether each tree draws its own rows, in proportion to their weights."),
+    "bootstrap": (
+        "bool",
+        "Whether each tree learns from its own random sample of the rows, drawn in proportion to "
+        "their weights.",
+    ),
     "max_samples": (
         "int, float or None",
-        "The rows, or share of them, that each tree draws. None: all, or in a random forest "
-        "without replacement, half.",
+        "How many rows each tree draws, as a count or a fraction. None is all of them, or half in "
+        "a random forest with replace=False.",
     ),
     "replace": ("bool", "Whether rows are drawn with replacement."),
     "perturbation": (
         "str or None",
-        'A further change to each tree\'s sample: random weights ("wagging"), noise on the targets '
-        '("smearing", regression) or redrawn labels ("flipping", classification). Set '
+        'Extra randomness in each tree\'s sample: random weights ("wagging"), noise on a '
+        'regression\'s targets ("smearing"), or randomly changed labels ("flipping"). Set '
         "bootstrap=False to use it alone.",
     ),
     "perturbation_strength": (
         "float or None",
-        "Smearing's noise in standard deviations (None: 1), or the share of labels that flipping "
-        "draws anew (None: 0.25).",
+        'For "smearing", the noise in standard deviations of the target (None is 1). For '
+        '"flipping", the share of labels that are redrawn (None is 0.25).',
     ),
     "fixed_structure": (
         "bool",
-        "Whether all trees follow the features of one tree grown on all rows.",
+        "Whether all trees test the same features as one tree that is grown on all rows.",
     ),
-    "voting": ('"soft" or "hard"', "Average the trees' probabilities, or count their votes."),
+    "voting": (
+        '"soft" or "hard"',
+        'Whether to average the trees\' probabilities ("soft") or to count their votes ("hard").',
+    ),
     "oob_score": (
         "bool or callable",
-        "Whether to score the out-of-bag predictions, by accuracy or R-squared, or by a function "
-        "of (y_true, y_pred).",
+        "Whether to compute ``oob_score_`` from the out-of-bag predictions. The score is the "
+        "accuracy or R-squared, unless you pass a function of (y_true, y_pred).",
     ),
-    "warm_start": ("bool", "Keep the fitted trees, and add more up to `n_estimators`."),
-    "oblique": ('bool or "auto"', "Whether a test may weigh several features."),
+    "warm_start": (
+        "bool",
+        "Whether `fit` keeps the existing trees, and adds more up to `n_estimators`.",
+    ),
+    "oblique": (
+        'bool or "auto"',
+        'Whether a split may test a weighted sum of several features. "auto" decides on held-out '
+        "rows.",
+    ),
     "noise_level": (
         'float, array-like of shape (n_features,) or "auto"',
-        "Predict the mean over Gaussian noise of this many standard deviations on each feature. "
-        "0 is the crisp model.",
+        "Makes prediction soft: the model predicts its average over Gaussian noise of this many "
+        'standard deviations on each feature. 0 turns that off, and "auto" tunes it on held-out '
+        "rows.",
     ),
     "calibrate": (
         'bool or "auto"',
-        "Whether to fit a slope and an intercept per class to the log probabilities, on held-out "
-        'rows. "auto": in a pattern forest, or if the noise level is tuned.',
+        'Whether to calibrate the probabilities on held-out rows. "auto" does so in a pattern '
+        "forest, and whenever the noise level is tuned.",
     ),
     "soft_cutoff": (
         'float or "auto"',
-        "In soft prediction, a branch less probable than this is moved to its sibling. 0 is exact; "
-        '0.1 is many times faster. "auto": 0.1 in a forest that tunes its noise level, else 0.',
+        "Soft prediction skips a branch whose probability is below this. 0 is exact, and 0.1 is "
+        'many times faster. "auto" is 0.1 in an ensemble that tunes its noise level, and '
+        "otherwise 0. A model without noise keeps it for `with_noise_level`.",
     ),
     "resample": (
         "int or None",
@@ -237,54 +281,58 @@ PARAMETERS = {
     "n_intervals": ("int", "The tests that are a random quantile of a random interval."),
     "class_weight": (
         'dict, list of dicts, "balanced" or None',
-        "Weights by class label, which multiply the sample weights. Random forests and extra-trees "
-        'also take "balanced_subsample". With several outputs, a dict for each; a row takes their '
-        "product.",
+        "Weights by class label, which multiply the sample weights. Random forests and "
+        'extra-trees also take "balanced_subsample". With several outputs, give a dict for each, '
+        "and a row gets the product of its weights.",
     ),
     "uncertainty": (
         "bool",
-        "Whether to keep what `predict_interval` and `predict_quantiles`, or `predict_set`, need. "
-        "The predictions stay the same, and no row is set aside.",
+        "Whether to enable `predict_interval` and `predict_quantiles`, or `predict_set`. The "
+        "predictions stay the same, and no rows are set aside.",
     ),
     "categorical_features": (
         '"from_dtype", None, or a mask, indices or names',
-        'The columns that are split by subsets. "from_dtype": those of text and of unordered '
-        "categories.",
+        'The columns to treat as unordered categories. "from_dtype" takes those that hold strings '
+        "or have an unordered categorical dtype.",
     ),
     "text_features": (
         '"auto", None, or a mask, indices or names',
-        'The columns whose words are learned from. "auto": those that hold sentences, or many '
-        "names or titles.",
+        'The columns to treat as free text. "auto" takes those that hold sentences, or many names '
+        "or titles.",
     ),
     "cv": (
         '"auto", "shuffled", "runs", "time", or a scikit-learn splitter',
-        'How rows are held out for tuning and for uncertainty. "auto" finds out whether they '
-        "depend on their neighbours or on a date. ``validation_`` says what was chosen, and why.",
+        'How rows are held out for tuning and for uncertainty. "auto" detects time order and runs '
+        "of related rows. ``validation_`` says what was chosen, and why.",
     ),
     "time_column": (
         '"auto", None, or a name or index',
-        "The column of dates or numbers in which later rows will lie beyond those of training. "
-        "None: no column is a clock.",
+        'The column of dates or numbers that orders the rows in time. "auto" looks for one among '
+        "the dates, and None turns that off.",
     ),
     "group_column": (
         "None, or a name or index",
-        "A column that says which rows belong together, as ``groups`` does. It is not a feature.",
+        "A column that says which rows belong together, like the ``groups`` argument of `fit`. It "
+        "is not used as a feature.",
     ),
     "monotonic_cst": (
         "array-like of int, dict or None",
-        "For each feature, or in a dict for some by name: 1 if the prediction may only rise with "
-        "it, -1 if it may only fall, and 0 if it is free. It applies to one output, or to the "
-        "probability of the second of two classes.",
+        "For each feature, or for some by name in a dict: 1 if the prediction must not fall as "
+        "the feature rises, -1 if it must not rise, and 0 for no constraint. It applies to a "
+        "single numeric output, or to the probability of the second of two classes.",
     ),
     "random_state": (
         "int, RandomState, Generator or None",
-        "The seed. An int gives the same model for any `n_jobs`, and in C and C++.",
+        "The seed. An integer gives the same model for any `n_jobs`, and in C and C++. None draws "
+        "a new seed, which the model records.",
     ),
     "n_jobs": (
         "int or None",
-        "Threads. None is one, unless `joblib.parallel_config` sets it; -1 is one per core.",
+        "The number of threads. -1 uses every core, within a container's quota. In Python, None "
+        "is one thread unless `joblib.parallel_config` sets more. The model does not depend on "
+        "it.",
     ),
-    "verbose": ("int", "Whether to show a progress bar."),
+    "verbose": ("int", "Any value above 0 shows a progress bar."),
 }
 
 

@@ -37,7 +37,7 @@ class BoostedTreesRanker(BoostedTrees):
     Attributes
     ----------
     n_estimators_ : int
-        The rounds.
+        The number of rounds.
     validation_score_ : ndarray
         The held-out NDCG before the first round, and after each.
 

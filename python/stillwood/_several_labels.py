@@ -134,7 +134,7 @@ class SeveralLabels(TableClassifier):
         return by_label(values, self.classes_) if self._has_several() else values
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The weighted share of the rows of X whose predicted classes are all their labels."""
+        """The accuracy: the weighted share of the rows whose labels are all predicted correctly."""
         if not self._has_several():
             return super().score(X, y, sample_weight)
         codes, predicted = codes_of(y, self.classes_), self._run("predict_classes", X)

@@ -26,10 +26,10 @@ class SoftForest(Ensemble):
 
 @with_parameter_docs
 class SoftForestClassifier(SoftForest, TableClassifier):
-    """Extra-trees with oblique tests and soft prediction, which tune themselves.
+    """Self-tuning extra-trees for classification, with oblique splits and soft prediction.
 
-    Small pilot forests inside `fit` decide whether tests should weigh several features, how large
-    the leaves should be and how much noise to average over, and calibrate the probabilities.
+    `fit` cross-validates small forests to choose the leaf size, the noise level, and whether splits
+    may combine several features. It also calibrates the probabilities.
 
     {parameters}
 
@@ -37,9 +37,11 @@ class SoftForestClassifier(SoftForest, TableClassifier):
     ----------
     estimators_ : sequence of DecisionTreeClassifier
     oblique_ : bool
+        Whether the trees have oblique splits.
     min_samples_leaf_ : int
+        The leaf size that was used.
     noise_level_ : float
-        What was chosen.
+        The noise level that was used.
 
     Examples
     --------
@@ -77,10 +79,10 @@ class SoftForestClassifier(SoftForest, TableClassifier):
 
 @with_parameter_docs
 class SoftForestRegressor(SoftForest, TableRegressor):
-    """Extra-trees with oblique tests and soft prediction, which tune themselves.
+    """Self-tuning extra-trees for regression, with oblique splits and soft prediction.
 
-    Small pilot forests inside `fit` decide whether tests should weigh several features, how large
-    the leaves should be and how much noise to average over.
+    `fit` cross-validates small forests to choose the leaf size, the noise level, and whether splits
+    may combine several features.
 
     {parameters}
 
@@ -88,9 +90,11 @@ class SoftForestRegressor(SoftForest, TableRegressor):
     ----------
     estimators_ : sequence of DecisionTreeRegressor
     oblique_ : bool
+        Whether the trees have oblique splits.
     min_samples_leaf_ : int
+        The leaf size that was used.
     noise_level_ : float
-        What was chosen.
+        The noise level that was used.
 
     Examples
     --------

@@ -45,7 +45,7 @@ class BoostedTreesSurvival(BoostedTrees):
     Attributes
     ----------
     n_estimators_ : int
-        The rounds.
+        The number of rounds.
     validation_score_ : ndarray
         The held-out score before the first round, and after each. For "loss", it is the log
         partial likelihood per event.

@@ -80,7 +80,7 @@ class TableEstimator(Explains, Estimator):
         y_val: ArrayLike | None = None,
         sample_weight_val: ArrayLike | None = None,
     ) -> "Self":
-        """Learn from a table.
+        """Fit the model to a table.
 
         Parameters
         ----------
@@ -91,9 +91,10 @@ class TableEstimator(Explains, Estimator):
         sample_weight : array-like of shape (n_samples,), default=None
             Only the ratios matter. A row of weight 0 is dropped.
         groups : array-like of shape (n_samples,), default=None
-            In the model's own folds, rows of one group never judge each other.
+            Labels for rows that belong together. Internal cross-validation keeps each group in one
+            fold.
         X_val, y_val : array-like, default=None
-            Take the place of those folds. No tree learns from them.
+            A validation set to use instead of internal folds. No tree learns from it.
         sample_weight_val : array-like, default=None
             The weights of the rows of X_val, such as their exposure.
 
@@ -226,7 +227,7 @@ class TableEstimator(Explains, Estimator):
     def with_noise_level(self, noise_level: float | ArrayLike) -> "Self":
         """A fitted copy that shares the trees, and predicts at another noise level.
 
-        The copy gives the plain expectation: a calibration belongs to one level, and is dropped.
+        The copy is not calibrated, because a calibration holds for only one noise level.
         """
         if isinstance(noise_level, str):
             raise ValueError("with_noise_level takes numbers; to tune the level, fit again")

@@ -59,9 +59,9 @@ def export_text(
     feature_names, class_names : iterable of str, default=None
         Names to use in place of those that the model learned.
     max_depth : int, default=None
-        Deeper tests are summed up as if they were leaves, and marked "...".
+        Deeper splits are summarised as if they were leaves, and marked "...".
     precision : int, "auto" or None, default="auto"
-        A single tree's thresholds have the fewest digits that part its training rows as the model
+        A single tree's thresholds have the fewest digits that split its training rows as the model
         does, and an ensemble's are exact. A number rounds the latter, and predicted values, to so
         many significant digits. None gives the model's own thresholds in every case.
 

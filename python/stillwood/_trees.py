@@ -108,7 +108,7 @@ class BaseTree(TableEstimator):
         return Bunch(betas=betas, n_leaves=n_leaves, impurities=impurities)
 
     def prune(self, beta: float) -> "Self":
-        """A fitted copy that is pruned at ``beta``, without being grown again."""
+        """A copy that is pruned as by ``pruning=beta``, without being grown again."""
         model = self._fitted().prune(beta)
         return self._with_model(model, pruning=float(model.options["pruning"]), ccp_alpha=0.0)
 
@@ -145,8 +145,9 @@ class DecisionTreeClassifier(BaseTree, SeveralLabels):
     tree_ : Tree
         The nodes, as arrays.
     n_nodes_ : int
+        The number of nodes.
     pruning_ : float or None
-        The beta that the tree was pruned at.
+        The cost of a split at which the tree was pruned.
     threshold_strength_ : float
         What ``threshold_strength="auto"`` chose.
     noise_level_ : float or ndarray
@@ -212,8 +213,9 @@ class DecisionTreeRegressor(BaseTree, TableRegressor):
     tree_ : Tree
         The nodes, as arrays.
     n_nodes_ : int
+        The number of nodes.
     pruning_ : float or None
-        The beta that the tree was pruned at.
+        The cost of a split at which the tree was pruned.
     threshold_strength_ : float
         What ``threshold_strength="auto"`` chose.
     noise_level_ : float or ndarray

@@ -57,13 +57,13 @@ class Intervals(Uncertain):
         ----------
         X : as in ``predict``
         coverage : float, default=0.9
-            The share of new rows, drawn as those of training were, whose targets are to lie inside.
+            The share of new rows whose targets should lie inside their intervals.
 
         Returns
         -------
         ends : ndarray of shape (n_samples, 2)
             The lower and the upper end, both included. They are infinite if too few rows were held
-            out to vouch for the coverage: 0.9 takes nine.
+            out for the coverage. A coverage of 0.9 needs nine.
         """
         ends: Floats = self._run("predict_interval", X, _read_coverage(coverage))
         return ends
@@ -71,13 +71,13 @@ class Intervals(Uncertain):
 
 class Sets(Uncertain):
     def predict_set(self, X: Any, coverage: float = 0.9) -> NDArray[np.bool_]:
-        """The classes that each row may have. Needs an auto forest, or ``uncertainty=True``.
+        """The plausible classes for each row. Needs an auto forest, or ``uncertainty=True``.
 
         Parameters
         ----------
         X : as in ``predict``
         coverage : float, default=0.9
-            The least share of each class's new rows, however rare, whose sets are to hold it.
+            For every class, however rare, the share of its new rows whose sets should contain it.
 
         Returns
         -------

@@ -14,7 +14,9 @@ inline constexpr double fixed_rounds_rate = 0.1;
 /// Steps of more than this many times those of a small table lose accuracy.
 inline constexpr double most_pace = 4;
 
-/// With so many classes, one tree a round with vector leaves is faster, and no less accurate.
+/// With so many classes, one tree a round with vector leaves is several times as fast, and usually
+/// as accurate. It can lose where classes each have fine structure of their own: forced on a large
+/// table of seven classes, it gave a log loss of 0.335 against 0.306.
 inline constexpr std::size_t least_vector_classes = 8;
 /// In thousandths, for such trees. Their steps are bounded, and so may be longer.
 inline constexpr double vector_rate = 170;

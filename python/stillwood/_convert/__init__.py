@@ -6,10 +6,10 @@ from stillwood._typing import TableLike
 
 
 def convert(model: Any, X: TableLike | None = None) -> Any:
-    """Our estimator for a fitted ensemble of LightGBM, XGBoost or scikit-learn.
+    """Convert a fitted ensemble of LightGBM, XGBoost or scikit-learn to a Stillwood estimator.
 
-    It predicts what the original does, and can be explained, saved and exported as any of ours.
-    A model that we cannot represent is refused. It needs treelite, from the ``export`` extra.
+    The result makes the same predictions, and can be explained, saved and exported. A model that
+    cannot be represented exactly raises an error. This needs treelite, from the ``export`` extra.
 
     Parameters
     ----------

@@ -36,10 +36,10 @@ def fit(
     """Fit boosted trees, an auto forest, a random forest or extra-trees on a Dask cluster.
 
     Boosted trees take a Dask array or frame. Each worker keeps its rows as bins, and no process
-    holds the whole table. The model is the very one that ``estimator.fit`` gives.
+    holds the whole table. The model is the same one that ``estimator.fit`` gives.
 
     If X is in memory, the workers grow an auto forest's recipes and folds, or a forest's trees.
-    That too is the very model of ``estimator.fit``. On a Dask collection, an auto forest has
+    That also gives the model of ``estimator.fit``. On a Dask collection, an auto forest has
     boosted trees as its one recipe, and each tree of a forest learns from one shard of the rows.
 
     The work of a worker that is lost is done again by the others.

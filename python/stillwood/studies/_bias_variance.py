@@ -35,7 +35,7 @@ def bias_variance(
 ) -> BiasVariance:
     """Find how much of an estimator's error is bias, and how much is variance.
 
-    The data is parted into a pool and a test set. A copy of the estimator, with new seeds, learns
+    The data is divided into a pool and a test set. A copy of the estimator, with new seeds, learns
     from each of many samples of the pool and predicts the test set (Geurts, 2002, section 3.2.4).
 
     Parameters
