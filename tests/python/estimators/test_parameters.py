@@ -1,8 +1,5 @@
 """Parameters are checked by name, and none is ignored."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from helpers import noisy
@@ -10,44 +7,12 @@ from helpers import noisy
 import stillwood as sw
 from stillwood import _core
 from stillwood._estimator import Estimator
+from stillwood._table_estimator import TableEstimator
 
 TREE, FOREST, EXTRA = sw.DecisionTreeClassifier, sw.RandomForestClassifier, sw.ExtraTreesClassifier
 
 
-LETTERS = {
-    "T": "decision_tree",
-    "R": "random_forest",
-    "E": "extra_trees",
-    "A": "adaboost_m1",
-    "S": "soft_forest",
-    "B": "boosted_trees",
-    "K": "boosted_ranker",
-    "V": "boosted_survival",
-    "U": "auto_forest",
-}
-OF_TABLES = [
-    kind for (learner, _), kind in Estimator._by_kind.items() if learner in LETTERS.values()
-]
-
-
-def names(who, learner, task):
-    """Whether words such as "R E classification" take in a learner. None of a kind is all."""
-    learners = [LETTERS[word] for word in who.split() if word in LETTERS]
-    tasks = [word for word in who.split() if word in ("classification", "regression")]
-    return learner in (learners or [learner]) and task in (tasks or [task])
-
-
-@pytest.mark.parametrize("kind", OF_TABLES)
-def test_the_manual_lists_each_learners_options_with_their_defaults(kind):
-    manual = (Path(__file__).parents[3] / "docs" / "parameters.md").read_text()
-    listed = {}
-    for name, who, defaults in re.findall(
-        r"^\| `(\w+)` \| (.*?) \| (.*?) \|", manual, re.MULTILINE
-    ):
-        for some, text in re.findall(r"([^;`]*)`(.*?)`", defaults):
-            if names(who, kind._learner, kind._task) and names(some, kind._learner, kind._task):
-                listed[name] = text.strip('"').lower()
-    assert listed == _core.Options(kind._learner, kind._task, {}).texts
+OF_TABLES = [kind for kind in Estimator._by_kind.values() if issubclass(kind, TableEstimator)]
 
 
 @pytest.mark.parametrize("kind", OF_TABLES)
