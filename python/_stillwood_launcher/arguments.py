@@ -105,6 +105,7 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     add("--task", choices=("classification", "regression"), help="default: by the target's values")
     add("--ignore", **_several("COLUMN"), help="columns not to learn from")
     add("--category", **_several("COLUMN"), help="columns that hold codes, however they look")
+    add("--number", **_several("COLUMN"), help="columns that hold numbers, though written as 007")
     add("--seed", type=int, default=0, metavar="N", help="one seed gives one model (default: 0)")
     add(
         "--set",

@@ -118,27 +118,35 @@ class ColumnReader:
         cells = self.cells(rows, name)
         if is_category:
             return cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
-        if not text.is_text(cells) or cells.null_count == len(cells):
+        if not text.is_text(cells):
             return cells
         if (truths := text.read_booleans(cells)) is not None:
-            return pa.array(truths)
+            return cells if np.isnan(truths).all() else pa.array(truths)
         if text.starts_with_dates(cells, self.reading.date_formats):
             return self._as_text(rows, name, cells, None)
         numbers = text.read_numbers(cells, self.reading.decimal)
-        codes = text.matching(cells, _CODE)
+        n_codes = text.matching(cells, _CODE).sum()
         is_whole = not (numbers.values[np.isfinite(numbers.values)] % 1).any()
+        has_codes = n_codes > (0 if is_whole else len(cells) / 100)  # As 008 among 250.01.
         if not numbers.strays.any():
-            if is_whole and (codes.any() or (self.file.is_typed and not numbers.unit)):
+            if has_codes or (is_whole and self.file.is_typed and not numbers.unit):
                 return cells.dictionary_encode()
             if numbers.unit:
                 self.reading.units[name] = numbers.unit
             return pa.array(numbers.values)
         stray = int(numbers.strays.argmax())
-        has_slips = _are_slips(cells, numbers.strays) and not (is_whole and codes.any())
+        has_slips = _are_slips(cells, numbers.strays) and not has_codes
         marks = self._marks_that_read(cells[stray : stray + 1])
         if has_slips or any(not text.read_numbers(cells, mark).strays.any() for mark in marks):
             self._refuse_number(rows, name, stray, numbers.unit, learning=True)
         return self._as_text(rows, name, cells, stray)
+
+    def learn_numbers(self, rows: Rows, name: str) -> pa.Array:
+        """A training column that is known to hold numbers."""
+        cells = self.cells(rows, name)
+        if text.is_text(cells) and (unit := text.read_numbers(cells, self.reading.decimal).unit):
+            self.reading.units[name] = unit
+        return self.as_numbers(rows, name, name)
 
     def _as_text(self, rows: Rows, name: str, cells: pa.Array, stray: int | None) -> pa.Array:
         """Ask the core now, while it is known which cell kept the text from being numbers."""

@@ -94,20 +94,23 @@ class DelimitedFile(TableFile):
 
     def _data(self) -> Iterator[tuple[int, list[str]]]:
         """Every row, as wide as the header. Empty rows and repeats of the header are no data."""
-        header, needed = self._header, max(self._named) + 1
-        width = len(header)
+        header, width = self._header, len(self._header)
+        pattern, n_cells = "the header", None
         for start, cells in self._records:
             if not any(map(str.strip, cells)) or cells == header:
                 continue
-            if len(cells) != width:
-                if len(cells) < needed or any(map(str.strip, cells[width:])):
-                    raise ValueError(
-                        f"line {start} of {self.name} has {counted(len(cells), 'cell')}, but the "
-                        f"header has {width}: {quoted(str(self.delimiter).join(cells))}. Correct "
-                        f"or delete it; a cell that holds {self.delimiter!r} needs quotes."
-                    )
-                cells = (cells + [""] * width)[:width]
-            yield start, cells
+            if n_cells is None:
+                # Rows may end in more or fewer delimiters than the header, if all of them do.
+                n_cells = width
+                if width != len(cells) > max(self._named) and not "".join(cells[width:]).strip():
+                    pattern, n_cells = f"line {start}", len(cells)
+            if len(cells) != n_cells:
+                raise ValueError(
+                    f"line {start} of {self.name} has {counted(len(cells), 'cell')}, but {pattern} "
+                    f"has {n_cells}: {quoted(str(self.delimiter).join(cells))}. Correct or delete "
+                    f"it; a cell that holds {self.delimiter!r} needs quotes."
+                )
+            yield start, cells if n_cells == width else (cells + [""] * width)[:width]
 
     def batches(self) -> Iterator[Rows]:
         data, width = self._data(), len(self._header)

@@ -69,6 +69,7 @@ def run(options: Namespace) -> None:
     with open_table(options, [options.target]) as file:
         reader = ColumnReader(file, options)
         (target,), categories = file.find([options.target]), file.find(options.category)
+        numbers = file.find(options.number)
         given, left_out = _with_files_names(given, options, file), {*file.find(options.ignore)}
         if not (names := [name for name in file.names if name not in {target, *left_out}]):
             raise ValueError(f"{file.name} has no column to learn from beside {quoted(target)}")
@@ -78,11 +79,19 @@ def run(options: Namespace) -> None:
     reader.check_points(rows, measured)
     reader.check_for_totals(rows, measured)
     reader.reading.target = target
-    told = task or ("classification" if target in categories else None)
+    by_kind = dict.fromkeys(categories, "classification") | dict.fromkeys(numbers, "regression")
+    told = task or by_kind.get(target)
     rows, y, task = learn_target(reader, rows, target, told)
     categories += listed_columns(given.get("group_column"))
     categories += listed_columns(given.get("text_features"))
-    X = pa.table({name: reader.learn(rows, name, name in categories) for name in names})
+    X = pa.table(
+        {
+            name: reader.learn_numbers(rows, name)
+            if name in numbers
+            else reader.learn(rows, name, name in categories)
+            for name in names
+        }
+    )
 
     settings = {"random_state": options.seed, "n_jobs": -1, "verbose": int(sys.stderr.isatty())}
     model, start = _ESTIMATORS[task](**settings | given), time.monotonic()

@@ -93,9 +93,7 @@ def learn_target(
     if not text.is_text(cells):
         values = cells
     elif task == "regression":
-        if unit := text.read_numbers(cells, reader.reading.decimal).unit:
-            reader.reading.units[name] = unit
-        values = reader.as_numbers(rows, name, name)
+        values = reader.learn_numbers(rows, name)
     elif text.read_booleans(cells) is not None:  # Predictions are to be spelt as the file's are.
         values = text.with_one_spelling(text.without_gap_marks(cells))
     elif task and text.read_numbers(cells, reader.reading.decimal, "").strays.any():

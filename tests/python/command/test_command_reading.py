@@ -88,6 +88,7 @@ def test_the_model_is_the_one_that_python_fits_to_the_records(model, sales):
         pytest.param(lambda text: inserted(text, 5, "\n  \n,,,,,,\n") + "\n,,\n", id="empty rows"),
         pytest.param(lambda text: inserted(text, 30, text.splitlines(True)[0]), id="two files"),
         pytest.param(lambda text: text.replace("\n", ",,\n"), id="empty columns"),
+        pytest.param(lambda text: text.replace("\n", ",\n", 1), id="a longer header"),
         pytest.param(
             lambda text: text.replace(",", ", ").replace("Mons,  ", "Mons, "), id="spaces"
         ),
@@ -158,6 +159,7 @@ def test_another_encoding_is_asked_for(encoding, is_clean, refusal, saved, csv_t
     [
         (4, "2024-01-01,007\n", "line 4 of data.csv has 2 cells"),
         (40, "2024-01-01,007,Mons,1,5,3,True,no\n", "line 40 of data.csv has 8 cells"),
+        (40, "2024-01-01,007,Mons,1,5,3,True,\n", "line 40 of data.csv has 8 cells"),
         (9, '2024-01-01,007,Mons,1.5,3,True,"no\n', "a quote on line 9"),
         (62, '2024-01-01,007,Mons,1.5,3,True,"no\n', "a quote on line 62"),
         (7, "2024-01-01,007,Mons,about 5,3,True,no\n", "'about 5' on line 7"),
@@ -242,6 +244,9 @@ def test_a_column_is_typed_by_all_of_its_rows(read, saved):
     [
         (["12345678901234567", "12345678901234568"], [], None),
         (["10115", "80331"], ["--category", "a"], None),
+        (["008", "250.01"], [], None),
+        (["08", "11"], ["--number", "a"], [8, 11]),
+        (["None", "-"], [], None),
         (["NA", "None", "EU"], [], None),
         (["A1", "2 cats", "3 dogs"], [], None),
         (["$1.50", "-$2", "($3)", "$-4", "n/a"], [], [1.5, -2, -3, -4, np.nan]),
