@@ -26,9 +26,25 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Line:
+    name: str
+    colour: str
+    points: Sequence[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A small chart that costs no time to draw. Places are shares of its width and height."""
+
+    lines: Sequence[Line]
+    x_marks: Sequence[tuple[float, str]]
+    y_marks: Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
 class Card:
     title: str
-    body: Markup | Table
+    body: Markup | Table | Curves
     caption: str = ""
 
 
@@ -50,7 +66,3 @@ class Finding:
     title: str
     text: str
     is_warning: bool = True
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from stillwood import _core
 from stillwood._report.rows import Given, Rows, column_names
-from stillwood._report.scores import figure_text
+from stillwood._report.wording import figure_text, share_text
 from stillwood._times import span_text
 from stillwood._typing import Floats
 
@@ -17,13 +17,6 @@ LEAST_NAMED = 5
 _TIMES = {"instant": "date", "duration": "duration", "time_of_day": "time of day"}
 #: By the kind of an extracted feature, as docs/file-format.md numbers them.
 _PARTS = ["words", "length", "first number", "hour", "weekday", "day", "month", "day of the year"]
-
-
-def share_text(share: float) -> str:
-    """A share that is not quite none or all does not look so."""
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
 def common_categories(column: Floats) -> tuple[Floats, Any]:
@@ -91,7 +84,7 @@ def describe(model: Any, given: Given | None, sample: Rows | None, j: int) -> De
         holds = ""
     elif j in given.unnamed:
         holds = f"{len(np.unique(column[~gaps])):,} different values"
-    elif j in coder.categories or j in coder.ordered:
+    elif j in coder._named or j in coder.categories or np.isin(column[~gaps], (0, 1)).all():
         codes, counts = common_categories(column)
         shown = zip(codes[:3], counts / len(column), strict=False)
         listed = [f"{cell_text(model, j, code)} ({share_text(share)})" for code, share in shown]

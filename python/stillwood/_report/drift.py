@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from stillwood import _core
-from stillwood._report.columns import cell_text, share_text
+from stillwood._report.columns import cell_text
 from stillwood._report.routes import Routes
 from stillwood._report.rows import Given, Rows
 from stillwood._report.scores import weights_of
+from stillwood._report.wording import share_text
 
 #: A column has moved if about this share of the rows now falls on the other side of a cut.
 LEAST_SHIFT = 0.1
@@ -38,30 +39,28 @@ def shifts(
 
 
 def _at_tests(routes: Routes, j: int) -> float:
-    """The root mean square difference beyond chance, at the tests that most rows reach."""
-    own = routes.column == j
-    weights = routes.reach[own] ** 2
+    """The mean difference at the column's tests, if it is beyond chance."""
+    reach = np.where(routes.column == j, routes.reach, 0)
     # Deep in a tree, a column also seems to move when one that is tested above it does.
-    if not own.any() or routes.reach[own].max() < 0.5:
+    if reach.max(initial=0) < 0.5:
         return 0
-    weights = np.where(routes.reach[own] >= 0.75 * routes.reach[own].max(), weights, 0)
-    seen = np.average(routes.difference[own] ** 2, weights=weights)
-    chance = np.average(routes.variance[own], weights=weights)
-    return math.sqrt(seen - chance) if seen > _LEAST_ERRORS**2 * chance else 0
+    top = reach >= 0.75 * reach.max()
+    seen, chance = np.abs(routes.difference[top]).mean(), np.sqrt(routes.variance[top]).mean()
+    return math.sqrt(seen**2 - chance**2) if seen > _LEAST_ERRORS * chance else 0
 
 
 def _shift(model: Any, given: Given, sample: Rows, routes: Routes, j: int) -> Shift:
     coder, core = model._coder, model._model
     amount = _at_tests(routes, j)
     if j in given.unnamed:
-        return Shift(j, amount, "other words or lengths")
+        return Shift(j, amount, "texts of other kinds or lengths")
     column, remarks = sample.column(j), []
     gaps = np.isnan(column)
     unknown = given.unknown[j][sample.positions].mean() if j in given.unknown else 0
     if j in coder.categories:
         # Where categories are many, new rows always bring some that training lacked.
         usual = min(1, 2 * len(coder.categories[j]) / routes.n_training)
-        amount = max(amount, unknown - usual if unknown * len(column) >= 5 else 0)
+        amount = max(amount, unknown if unknown * len(column) >= 5 else 0) - min(usual, unknown)
     elif (weights := weights_of(sample)[~gaps]).any() and core.scales[j] > 0:
         centre, scale = core.centres[j], core.scales[j]
         # The model's own centre may be a robust one, so wild values must not count for much.

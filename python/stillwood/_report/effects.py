@@ -13,12 +13,23 @@ from stillwood._sparse import dense, with_columns
 from stillwood._typing import Floats
 
 #: Those that the trees gain most from are shuffled.
-_MOST_SHUFFLED = 24
+MOST_RANKED = 24
 _N_STEPS = 12
-_MOST_CATEGORIES = 8
+_MOST_CATEGORIES = 6
 _WEEK = 7 * 86400
 #: By the kind of an extracted feature: its name, the seconds of a step, and its values.
 _CYCLES = {3: ("hour", 3600, range(0, 24, 2)), 4: ("weekday", 86400, range(7))}
+
+
+def prediction_name(model: Any) -> str:
+    return {"boosted_ranker": "score", "boosted_survival": "risk"}.get(model._learner, "prediction")
+
+
+def class_in_focus(model: Any, rows: Rows) -> int | None:
+    """Of two classes, the one that the model finds the less likely."""
+    if not classes_of(model) or len(classes_of(model)[0]) != 2:
+        return None
+    return int(model._model.predict(rows.sample(200).x)[:, :2].mean(axis=0).argmin())
 
 
 def _predict(model: Any, tables: list[Any]) -> Floats:
@@ -38,14 +49,20 @@ def _replaced(x: Any, places: list[int], values: Any) -> Any:
     return x
 
 
+def gains(model: Any) -> dict[int, float]:
+    """By column, largest first: its share of what the trees' tests gained."""
+    shares = model.feature_importances_
+    ranked = np.argsort(-shares, kind="stable")[:MOST_RANKED].tolist()
+    return {j: float(shares[j]) for j in ranked if shares[j] > 0}
+
+
 def importances(model: Any, rows: Rows) -> dict[int, float]:
     """By column, largest first: how far a prediction moves on average when it is shuffled.
 
     For classes that is the probability that goes to other classes. Several outputs of numbers
     count in units of their standard deviations.
     """
-    core, gains = model._model, model.feature_importances_
-    columns = [j for j in np.argsort(-gains, kind="stable")[:_MOST_SHUFFLED].tolist() if gains[j]]
+    core = model._model
     x = rows.sample(int(np.clip(len(rows) // 8, 100, 1000))).x
     order = np.random.default_rng(0).permutation(x.shape[0])
     [before] = _predict(model, [x])
@@ -53,7 +70,7 @@ def importances(model: Any, rows: Rows) -> dict[int, float]:
     if model.n_outputs_ > 1 and not classes_of(model):
         unit = np.where(before.std(axis=0) > 0, before.std(axis=0), 1)
     found = {}
-    for j in columns:
+    for j in gains(model):
         # What is measured of a text comes with the table, in further columns.
         extras = enumerate(core.extracted[: core.n_inputs - core.n_columns], core.n_columns)
         places = [j, *(place for place, (_, _, column, _) in extras if column == j)]
@@ -72,23 +89,27 @@ class Effect:
     values: Floats
     #: By value, and by class or output.
     means: Floats
+    #: The same with the column as it is.
+    usual: Floats
     #: The same with the column missing, if it often is.
     if_missing: Floats | None = None
 
     @property
     def reach(self) -> float:
-        return float(np.ptp(self.means, axis=0).max())
+        means = self.means if self.if_missing is None else np.vstack([self.means, self.if_missing])
+        return float(np.ptp(means, axis=0).max())
 
 
 def effects(model: Any, rows: Rows, columns: list[int], most: int) -> list[Effect]:
-    """For the first of ``columns`` that can be drawn."""
+    """For the first of ``columns`` that can be drawn, and whose effect would show."""
     background = rows.sample(int(np.clip(len(rows) // 40, 30, 200)))
     found: list[Effect] = []
     for j in columns:
         if len(found) < most and j not in model._coder.text_columns:
-            own = [one for one in _of_column(model, rows, background, j) if len(one.means)]
-            found += [one for one in own if one.reach >= max(e.reach for e in own) / 4]
-    return found[:most]
+            own = _of_column(model, rows, background, j)
+            found += [one for one in own if one.reach >= own[0].reach / 4]
+    least = max((one.reach for one in found), default=0) / 25
+    return [one for one in found[:most] if one.reach > least]
 
 
 def _of_column(model: Any, rows: Rows, background: Rows, j: int) -> list[Effect]:
@@ -108,7 +129,7 @@ def _of_column(model: Any, rows: Rows, background: Rows, j: int) -> list[Effect]
     has_gaps = len(present) < 0.98 * len(column)
     if not len(values) or len(values) + has_gaps < 2:
         return []
-    settings, found = list(values), []
+    settings, usual, found = list(values), means([own])[0], []
     if coder.times.get(j) is _core.TimeKind.instant:
         if np.ptp(values) > _N_STEPS * _WEEK:  # Each row keeps its hour and weekday.
             settings = [value + np.nan_to_num((own - value) % _WEEK) for value in values]
@@ -117,7 +138,7 @@ def _of_column(model: Any, rows: Rows, background: Rows, j: int) -> list[Effect]
             if source == j and kind in _CYCLES:
                 name, seconds, steps = _CYCLES[kind]
                 moved = [own + (step - wide[:, place]) * seconds for step in steps]
-                found.append(Effect(j, name, np.array(steps, float), means(moved)))
+                found.append(Effect(j, name, np.array(steps, float), means(moved), usual))
     if_missing = means([np.nan])[0] if has_gaps else None
-    found.append(Effect(j, "", values, means(settings), if_missing))
+    found.append(Effect(j, "", values, means(settings), usual, if_missing))
     return sorted(found, key=lambda one: -one.reach)

@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from stillwood._report.blocks import Bar, Finding, Section, Table, counted
-from stillwood._report.columns import share_text
+from stillwood._report.blocks import Bar, Finding, Section, Table
 from stillwood._report.drift import LEAST_SHIFT, Shift
 from stillwood._report.leaks import Leak
 from stillwood._report.quality import Assessment, Origin
 from stillwood._report.rows import Given, classes_of, column_names
+from stillwood._report.scores import Score
+from stillwood._report.wording import counted, share_text
 
 #: A smaller rise in the error is worth no warning.
 _LEAST_RISE = 0.1
+_LEAST_GAIN = 0.002
 _ORIGINS = {
     Origin.OVERLAP: Finding(
         "The model has probably seen some of these rows.",
@@ -20,10 +22,17 @@ _ORIGINS = {
         "rows would. The quality on them is not held out. Pass only new rows, or the training "
         "table in its own order, with the weights that it had.",
     ),
+    Origin.TOO_GOOD: Finding(
+        "These rows are predicted better than held-out ones were.",
+        "The final model may just be better than those of its folds. But it would look the same if "
+        "some of these rows were training rows, so the quality on them is not called held out.",
+        False,
+    ),
     Origin.UNKNOWN: Finding(
         "The model may have seen these rows.",
         "It has no record of its training data, as is so for a converted model. The quality on "
-        "these rows is fair only if none of them was among those.",
+        "these rows is fair only if none of them was among those, and nothing can be said of how "
+        "the columns have moved.",
         False,
     ),
 }
@@ -44,13 +53,8 @@ def findings(
     ]
     if assessment.origin in _ORIGINS and given and given.rows.y is not None:
         found.append(_ORIGINS[assessment.origin])
-    if (quality := assessment.held_out) and all(
-        score.gain is not None and score.gain < 0.005
-        for score in quality.scores
-        if score.name == quality.scores[0].name
-    ):
-        text = f"It has {quality.scores[0]}."
-        found.append(Finding("The model does no better than a constant.", text))
+    if (quality := assessment.held_out) and model.n_outputs_ == 1:
+        found += _weakness(quality.scores)
     if assessment.change > _LEAST_RISE:
         found.append(Finding("The quality has fallen.", _comparison(assessment)))
     if unexpected := [f"“{names[one.column]}”" for one in moved if not one.is_expected]:
@@ -64,6 +68,16 @@ def findings(
             text = f"The scores leave out {counted(n_unknown, 'row')}, which it cannot get right."
             found.append(Finding("Some rows have a class that the model does not know.", text))
     return found
+
+
+def _weakness(scores: list[Score]) -> list[Finding]:
+    chief, gains = scores[0], [score.gain for score in scores if score.gain is not None]
+    if chief.gain is None or chief.gain >= _LEAST_GAIN:
+        return []
+    if chief.name == "log loss" and chief.gain < 0 and max(gains) > 0.1:
+        text = f"It has a {chief}: it is too sure of itself. Its classes may still be of use."
+        return [Finding("The model's probabilities are worse than a constant's.", text)]
+    return [Finding("The model does no better than a constant.", f"It has a {chief}.")]
 
 
 def _comparison(assessment: Assessment) -> str:

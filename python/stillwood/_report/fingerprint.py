@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from stillwood import _core
-from stillwood._report.rows import Given, classes_of
+from stillwood._report.rows import Given, Rows, classes_of
+from stillwood._soft_forest import SoftForestClassifier
+from stillwood._survival import BoostedTreesSurvival
+from stillwood._table_estimator import TableEstimator
 from stillwood._trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 #: More rows than any fit has.
@@ -46,14 +49,27 @@ def dataset(model: Any, given: Given) -> _core.Dataset:
 def stump_options(model: Any, **parameters: Any) -> _core.Options:
     """Those of a tree of one leaf. Its fit records what the core makes of a table."""
     kind = DecisionTreeClassifier if classes_of(model) else DecisionTreeRegressor
-    stump = kind(
-        splitter="random",
-        min_samples_split=_NEVER,
-        group_column=next(iter(model._coder.unused), None),
-        random_state=0,
-        **parameters,
-    )
-    return stump._core_options(getattr(model, "classes_", None))
+    return _options(model, kind(splitter="random", min_samples_split=_NEVER, **parameters))
+
+
+def _options(model: Any, probe: TableEstimator) -> _core.Options:
+    probe.set_params(group_column=next(iter(model._coder.unused), None), random_state=0)
+    return probe._core_options(getattr(model, "classes_", None))
+
+
+def _probes(model: Any, rows: Rows) -> list[_core.Options]:
+    """The cheapest fits that may prepare the targets and the weights as the model's did."""
+    plain: dict[str, Any] = {"n_estimators": 1, "max_depth": 1, "time_column": None}
+    if isinstance(model, BoostedTreesSurvival):
+        return [_options(model, BoostedTreesSurvival(**plain, cv="shuffled", text_features=None))]
+    probes, class_weight = [stump_options(model)], getattr(model, "class_weight", None)
+    if class_weight is not None:
+        probes.append(stump_options(model, class_weight=class_weight))
+    # Some learners put the weights of whole classes on the probabilities, and not on the rows.
+    if rows.weights is not None and len(classes_of(model)) == 1 and isinstance(rows.x, np.ndarray):
+        plain |= {"oblique": False, "min_samples_leaf": 1, "noise_level": 0, "calibrate": False}
+        probes.append(_options(model, SoftForestClassifier(**plain, class_weight=class_weight)))
+    return probes
 
 
 def is_training_table(model: Any, given: Given) -> bool:
@@ -61,7 +77,7 @@ def is_training_table(model: Any, given: Given) -> bool:
     if given.rows.y is None or (classes_of(model) and (given.rows.y < 0).any()):
         return False
     own, data = fingerprint(model._model), dataset(model, given)
-    # Some learners put the weights of classes on the rows, and others on the probabilities.
-    weighted = getattr(model, "class_weight", None)
-    ways = [{}] if weighted is None else [{}, {"class_weight": weighted}]
-    return any(fingerprint(_core.fit(stump_options(model, **way), data)) == own for way in ways)
+    try:
+        return any(fingerprint(_core.fit(one, data)) == own for one in _probes(model, given.rows))
+    except ValueError:  # Nothing could have been fitted to these rows, as they have no event, say.
+        return False

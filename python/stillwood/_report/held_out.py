@@ -12,7 +12,7 @@ from stillwood import _core
 from stillwood._booster import shifted
 from stillwood._options import from_text
 from stillwood._report.fingerprint import dataset, stump_options
-from stillwood._report.rows import Given, Rows, classes_of, column_names, some_of
+from stillwood._report.rows import Given, Rows, classes_of, column_names, plan_of, some_of
 from stillwood._typing import Floats, Integers
 
 _N_FOLDS = 5
@@ -32,7 +32,7 @@ class Predicted:
 
     rows: Rows
     values: Floats
-    #: Completes "Measured on 100 ...".
+    #: Completes "Measured on 100 rows...".
     what: str
 
     def __getitem__(self, chosen: Any) -> "Predicted":
@@ -44,8 +44,8 @@ class Predicted:
 
 def held_out(model: Any, given: Given) -> Predicted | None:
     """``given`` is the training table. None if there are none, and they cost too much to make."""
-    values, what = getattr(model, "_held_out", None), "rows that the fit held out"
-    if values is None or model.validation_["cv"] == "validation set" or not len(values):
+    values, what = getattr(model, "_held_out", None), " that the fit held out"
+    if values is None or plan_of(model)["cv"] == "validation set" or not len(values):
         # Another fit of an auto forest would take longer than a report may.
         if model._learner == "auto_forest" or len(given.rows) < 2 * _N_FOLDS:
             return None
@@ -61,7 +61,7 @@ def _made_anew(model: Any, given: Given) -> tuple[Floats, str]:
     data, core = dataset(model, given), model._model
     if getattr(model, "guide", None) is not None or "weights_are_counts" in core.tuned:
         raise ValueError("no row can be held out")
-    plan = model.validation_
+    plan = plan_of(model)
     if given.rows.groups is not None:
         plan = {"cv": "groups"}
     elif plan["cv"] not in _FOLDS:
@@ -74,9 +74,9 @@ def _made_anew(model: Any, given: Given) -> tuple[Floats, str]:
     are_apart = plan["cv"] == "shuffled" and np.array_equal(units, given.rows.positions)
     if are_apart and core.options.get("bootstrap") == "true" and not _has_one_structure(core):
         values = _core.out_of_bag_predict(core, data, model._threads())
-        return values, "rows, each predicted by the trees that did not draw it"
+        return values, ", each predicted by the trees that did not draw it"
     values = _refit(model, given, _folds(model, given.rows, plan, units))
-    return values, f"rows that copies of the model were fitted without, in {_FOLDS[plan['cv']]}"
+    return values, f" that copies of the model were fitted without, in {_FOLDS[plan['cv']]}"
 
 
 def _has_one_structure(core: _core.Model) -> bool:
@@ -104,7 +104,10 @@ def _refit(model: Any, given: Given, folds: Integers) -> Floats:
     quick = {name: value for name, value in quick.items() if name in model.get_params()}
     for fold in np.unique(folds)[::-1]:
         learning, judged = given.rows[folds != fold], given.rows[folds == fold]
-        named = {"groups": learning.groups, "offset": learning.offsets}
+        named = {
+            "groups": None if model._coder.unused else learning.groups,
+            "offset": learning.offsets,
+        }
         copy = clone(model).set_params(**quick, random_state=model._model.seed)
         copy.fit(
             _take(given.X, learning.positions),
@@ -137,6 +140,6 @@ def _take(table: Any, rows: Integers) -> Any:
     frame: Any = nw.from_native(table, eager_only=True, pass_through=True, allow_series=True)
     if isinstance(frame, nw.DataFrame | nw.Series):
         return frame[rows].to_native()
-    if not isinstance(table, np.ndarray):
+    if not hasattr(table, "__array__"):
         raise ValueError("a stream cannot be read again")
-    return table[rows]
+    return np.asanyarray(table)[rows]

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from stillwood._report.blocks import Bar, Card, Cards, Section, Table, counted
-from stillwood._report.columns import describe, share_text
-from stillwood._report.rows import Given, Rows
-from stillwood._report.scores import figure_text
+from stillwood._report.blocks import Bar, Card, Cards, Section, Table
+from stillwood._report.columns import describe
+from stillwood._report.rows import Given, Rows, plan_of
+from stillwood._report.scores import LOSS_NAMES, loss_of, loss_score
 from stillwood._report.svg import picture
+from stillwood._report.wording import counted, figure_text, share_text
 from stillwood.plot._training import training_curve
 
 MOST_COLUMNS = 200
 _PLANS = {
     "shuffled": "Rows were held out one by one, in shuffled folds.",
-    "time": "The table has a clock, which the folds and the intervals allow for.",
+    "time": "The table has a clock. Where rows come in its order, whole periods are held out.",
     "runs": "Rows were held out in runs of neighbours.",
     "groups": "Rows were held out a whole group at a time.",
     "splitter": "Rows were held out in the splits that the fit was given.",
@@ -38,7 +39,7 @@ def columns_section(
     for j in columns:
         one = describe(model, given, sample, j)
         kind = f"{one.kind}, {one.remark}" if one.remark else one.kind
-        rows.append([one.name, kind, one.holds, one.missing] if given else [one.name, kind])
+        rows.append([one.name, kind, one.holds, one.missing])
     lead = f"The model reads {counted(model.n_features_in_, 'column')}."
     if len(columns) < model.n_features_in_:
         lead += f" These are the {len(columns)} that matter most."
@@ -46,12 +47,13 @@ def columns_section(
         lead += " A range leaves out the lowest and the highest 1% of the values."
         if len(sample) < len(given.rows):
             lead += f" The figures are from a sample of {len(sample):,} rows."
-    headings = ["Column", "Read as", "Holds", ">Missing"][: 4 if given else 2]
+    width = 4 if any(row[3] for row in rows) else 3 if given else 2
+    headings, rows = ["Column", "Read as", "Holds", ">Missing"][:width], [r[:width] for r in rows]
     return Section("How the columns were read", [lead, Table(headings, rows, 15)])
 
 
 def fit_section(model: Any) -> Section:
-    plan = model.validation_
+    plan = plan_of(model)
     lead = f"{_PLANS[plan['cv']]} {plan['reason']}" if plan["cv"] else "The fit held no row out."
     cards = []
     if not np.isnan(getattr(model, "validation_score_", [])).all():
@@ -59,26 +61,22 @@ def fit_section(model: Any) -> Section:
         cards.append(
             Card("Training curve", picture(lambda ax: training_curve(model, ax=ax)), caption)
         )
-    if members := getattr(model, "members_", None):
-        cards.append(_blend(members if model.n_outputs_ == 1 else members[0], model.n_outputs_))
+    if hasattr(model, "members_") and model.n_outputs_ == 1:
+        cards.append(_blend(model))
     cards.append(Card("The model", Table([], _facts(model))))
     return Section("How it was fitted and validated", [lead, Cards(cards)])
 
 
-def _blend(members: list[dict[str, Any]], n_outputs: int) -> Card:
-    rows: list[list[str | Bar]] = [
-        [
-            one["recipe"],
-            f"{one['size']:,}",
-            "" if one["held_out_loss"] is None else figure_text(one["held_out_loss"]),
-            Bar(share_text(one["weight"]), one["weight"]),
-        ]
-        for one in members
-    ]
+def _blend(model: Any) -> Card:
+    loss, rows = loss_of(model), []
+    for one in sorted(model.members_, key=lambda one: -one["weight"]):
+        own = one["held_out_loss"]
+        text = "" if own is None else figure_text(loss_score(loss, own).value)
+        rows.append([one["recipe"], text, Bar(share_text(one["weight"]), one["weight"])])
     return Card(
-        "The blend" if n_outputs == 1 else "The blend of the first output",
-        Table(["Recipe", ">Trees", ">Held-out loss", "Weight"], rows),
-        "The recipes grew on the same folds, and were weighed by their held-out predictions.",
+        "The blend",
+        Table(["Recipe", ">Held-out loss", "Weight"], rows, 6),
+        f"Each recipe was weighed by its held-out predictions. The loss is the {LOSS_NAMES[loss]}.",
     )
 
 

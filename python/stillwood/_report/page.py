@@ -4,21 +4,21 @@ from functools import cache
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from stillwood import _core
 from stillwood._report import blocks
-from stillwood._report.blocks import counted
 from stillwood._report.drift import shifts
-from stillwood._report.effects import importances
-from stillwood._report.feature_section import features_section, rows_section
+from stillwood._report.effects import gains, importances
+from stillwood._report.feature_section import features_section
 from stillwood._report.findings import change_section, findings
 from stillwood._report.leaks import likely_leaks
 from stillwood._report.model_section import columns_section, fit_section, listed_columns
 from stillwood._report.quality import MOST_PREDICTED, Assessment, Origin
 from stillwood._report.quality_section import coverage_section, quality_section
 from stillwood._report.rows import Given, classes_of
+from stillwood._report.rows_section import rows_section
 from stillwood._report.svg import own_style
+from stillwood._report.wording import counted
 
 _LEARNERS = {"adaboost_m1": "AdaBoost", "extra_trees": "Extra-trees"}
 _TASKS = {"boosted_ranker": "Ranks the rows of each query", "boosted_survival": "Predicts a risk"}
@@ -41,12 +41,8 @@ def render(
     model: Any, given: Given | None, assessment: Assessment, n_explained: int
 ) -> tuple[str, list[str]]:
     """The page, and its findings as text."""
-    sample, leaks, moved = None, [], []
-    if given is None:
-        gains = model.feature_importances_
-        ranked = {j: gains[j] for j in np.argsort(-gains, kind="stable")[:24].tolist() if gains[j]}
-    else:
-        ranked = importances(model, sample := given.rows.sample(MOST_PREDICTED))
+    sample, leaks, moved = given.rows.sample(MOST_PREDICTED) if given else None, [], []
+    ranked = importances(model, sample) if sample else gains(model)
     columns = listed_columns(model, ranked)
     if given and given.rows.y is not None:
         leaks = likely_leaks(model, given.rows, list(ranked))

@@ -1,12 +1,8 @@
-"""How good a model is on rows that it did not learn from, as plain data. Needs no matplotlib.
-
->>> quality = held_out_quality(model, X, y)  # doctest: +SKIP
->>> print(quality.basis, *quality.scores, sep="\\n")  # doctest: +SKIP
-"""
+"""How good a model is on rows that it did not learn from, as plain data. Needs no matplotlib."""
 
 import math
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -15,17 +11,21 @@ from numpy.typing import ArrayLike
 from stillwood import _core
 from stillwood._report.fingerprint import fingerprint, is_training_table
 from stillwood._report.held_out import Predicted, held_out
+from stillwood._report.overlap import overlaps
 from stillwood._report.routes import Routes, trace
-from stillwood._report.rows import Given, Rows, by_output, check_model, classes_of, read
+from stillwood._report.rows import Given, Rows, by_output, check_model, classes_of, plan_of, read
 from stillwood._report.scores import (
     LOSS_NAMES,
     Measure,
     Score,
     constant,
+    loss_of,
+    loss_score,
     measures,
     truth_of,
     weights_of,
 )
+from stillwood._report.wording import counted
 from stillwood._typing import TableLike
 
 #: Of new rows, so many are predicted. Held-out predictions are there already, and cost less.
@@ -33,6 +33,7 @@ MOST_PREDICTED = 20_000
 _MOST_SCORED = 100_000
 MOST_OUTPUTS = 20
 _N_BATCHES = 10
+_SCORINGS = {"accuracy": "accuracy", "roc_auc": "ROC AUC", "concordance": "concordance"}
 #: The final model learns from more rows than those of its folds, and may be this much better.
 _TOO_GOOD = 0.1
 
@@ -40,12 +41,14 @@ _TOO_GOOD = 0.1
 class Origin(Enum):
     """What the given rows are to the model."""
 
-    TRAINING = "the training table"
-    #: Not that table as it was, but there are signs of its rows.
-    OVERLAP = "rows that the model has probably seen"
-    NEW = "new rows"
-    #: A converted model has no record of its training data.
-    UNKNOWN = "rows that the model may have seen"
+    TRAINING = auto()
+    #: Not that table as it was, but there are clear signs of its rows.
+    OVERLAP = auto()
+    #: They are predicted much better than held-out rows were, which may mean the same.
+    TOO_GOOD = auto()
+    #: A converted or a merged model has no record of its training data.
+    UNKNOWN = auto()
+    NEW = auto()
 
 
 @dataclass(frozen=True)
@@ -67,23 +70,15 @@ class Assessment:
     measured: Quality | None = None
     predicted: Predicted | None = None
     routes: Routes | None = None
-    #: The measure that `recorded` has, on the given rows, and its standard error.
+    #: The measure that `recorded` has, on the given rows.
     counterpart: Score | None = None
-    standard_error: float = math.nan
+    #: By what share its error is above the recorded one; 0 if that may be chance.
+    change: float = 0
 
     @property
     def held_out(self) -> Quality | None:
         is_fair = self.origin in (Origin.TRAINING, Origin.NEW)
         return self.measured if is_fair and self.measured else self.recorded
-
-    @property
-    def change(self) -> float:
-        """By what share the error is above the recorded one; 0 if that may be chance."""
-        if self.recorded is None or self.counterpart is None:
-            return 0
-        then, now = (s.error(s.value) for s in (self.recorded.scores[0], self.counterpart))
-        # The recorded figure has an error too, which is taken to be about as large.
-        return now / then - 1 if then > 0 and abs(now - then) > 4 * self.standard_error else 0
 
 
 def held_out_quality(
@@ -122,22 +117,37 @@ def _of_other_rows(model: Any, given: Given, recorded: Quality | None) -> Assess
     is_ranker = model._learner == "boosted_ranker"
     rows = (given.rows.sample_of_groups if is_ranker else given.rows.sample)(MOST_PREDICTED)
     values = model._model.predict(rows.table, model._threads())
-    what = "rows" if len(rows) == len(given.rows) else f"rows, drawn from {len(given.rows):,}"
+    what = "" if len(rows) == len(given.rows) else f", drawn from {len(given.rows):,}"
     predicted = Predicted(rows, values, what)
-    measured, counterpart, error = None, None, math.nan
+    measured = None
     if rows.y is not None:
-        predicted = _scorable(model, predicted)
-        measured = _quality(model, predicted)
-        if recorded and getattr(model, "class_weight", None) is None:
-            name = recorded.scores[0].name
-            counterpart = next((s for s in measured.scores if s.name == name), None)
-            error = _standard_error(model, predicted, name) if counterpart else error
-    if not fingerprint(model._model) and model.validation_["cv"] is None:
+        measured = _quality(model, predicted := _scorable(model, predicted))
+    if not fingerprint(model._model):
         return Assessment(Origin.UNKNOWN, recorded, measured, predicted)
-    routes = trace(model, given.rows)
-    as_new = Assessment(Origin.NEW, recorded, measured, predicted, routes, counterpart, error)
-    is_too_good = as_new.change < -_TOO_GOOD and not _come_later(model, rows)
-    return replace(as_new, origin=Origin.OVERLAP) if routes.overlap or is_too_good else as_new
+    routes, counterpart, change = trace(model, given.rows), None, 0.0
+    if recorded and measured and getattr(model, "class_weight", None) is None:
+        then = recorded.scores[0]
+        if counterpart := next((s for s in measured.scores if s.name == then.name), None):
+            change = _change(model, predicted, then, counterpart, routes.n_training)
+    origin = Origin.NEW
+    if overlaps(model, given.rows, routes):
+        origin = Origin.OVERLAP
+    elif change < -_TOO_GOOD and not _come_later(model, rows):
+        origin = Origin.TOO_GOOD
+    return Assessment(origin, recorded, measured, predicted, routes, counterpart, change)
+
+
+def _change(model: Any, predicted: Predicted, then: Score, now: Score, n_training: int) -> float:
+    before, after, n_rows = then.error(then.value), now.error(now.value), len(predicted.rows)
+    # Where few mistakes are expected, it is no wonder if there are none.
+    if not before > 0 or (after < before and classes_of(model) and before * n_rows < 20):
+        return 0
+    # Boosted trees hold out about a thousand rows, and the other learners nearly all.
+    n_held_out = min(n_training, 1000) if hasattr(model, "validation_score_") else n_training
+    error = _standard_error(model, predicted, now.name) * math.sqrt(1 + n_rows / n_held_out)
+    # Errors scatter in proportion to their size.
+    error *= math.sqrt(before / after) if 0 < after < before else 1
+    return after / before - 1 if abs(after - before) > 3 * error else 0
 
 
 def _come_later(model: Any, rows: Rows) -> bool:
@@ -184,7 +194,7 @@ def _quality(model: Any, predicted: Predicted) -> Quality:
                 for values in (outputs[k], constant(model, rows, k, one.level))
             )
             scores.append(Score(one.name, own, plain, one.higher_is_better, name))
-    return Quality(scores, f"Measured on {len(rows):,} {predicted.what}.")
+    return Quality(scores, f"Measured on {counted(len(rows), 'row')}{predicted.what}.")
 
 
 def _standard_error(model: Any, predicted: Predicted, name: str) -> float:
@@ -206,19 +216,19 @@ def _recorded(model: Any) -> Quality | None:
     if model.n_outputs_ > 1:
         return None
     curve, basis = getattr(model, "validation_score_", []), "Recorded by the fit, on held-out rows."
-    loss = "log_loss" if classes_of(model) else getattr(model, "loss", None)
+    loss = loss_of(model)
     if hasattr(model, "oob_score_") and not callable(model.oob_score):
         name = "accuracy" if classes_of(model) else "R²"
         score = Score(name, model.oob_score_, None, True)
         basis = "Recorded by the fit, with each row predicted by the trees that did not draw it."
     elif isinstance(getattr(model, "held_out_loss_", None), float | int):
-        score = _loss_score(loss, model.held_out_loss_, None)
+        score = loss_score(loss, model.held_out_loss_)
     elif np.isnan(curve).all() or not isinstance(model.scoring, str):
         return None
     elif model._learner == "boosted_ranker" and model.scoring == "loss":
         score = Score(f"NDCG@{model.ndcg_at}", np.nanmax(curve), curve[0], True)
     elif model.scoring == "loss" and loss in LOSS_NAMES:
-        score = _loss_score(loss, -np.nanmax(curve), -curve[0])
+        score = loss_score(loss, -np.nanmax(curve), -curve[0])
     elif model.scoring in _SCORINGS:
         score = Score(_SCORINGS[model.scoring], np.nanmax(curve), curve[0], True)
     else:
@@ -226,18 +236,10 @@ def _recorded(model: Any) -> Quality | None:
     return Quality([score], basis) if math.isfinite(score.value) else None
 
 
-_SCORINGS = {"accuracy": "accuracy", "roc_auc": "ROC AUC", "concordance": "concordance"}
-
-
-def _loss_score(loss: Any, value: float, plain: float | None) -> Score:
-    power = 0.5 if loss == "squared_error" else 1
-    plain = None if plain is None or math.isnan(plain) else float(plain**power)
-    return Score(LOSS_NAMES[loss], float(value**power), plain, False)
-
-
 def _with_constant(model: Any, given: Given, recorded: Quality | None) -> Quality | None:
     """The recorded figure, beside what a constant gets on the training table."""
-    if recorded is None or recorded.scores[0].constant is not None:
+    is_of_other_rows = plan_of(model)["cv"] == "validation set"
+    if recorded is None or recorded.scores[0].constant is not None or is_of_other_rows:
         return recorded
     own, rows = recorded.scores[0], given.rows[weights_of(given.rows) > 0]
     for one in measures(model, rows, 0):

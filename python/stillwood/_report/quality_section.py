@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from stillwood._report.blocks import Bar, Card, Cards, Section, Table, counted
-from stillwood._report.columns import share_text
+from stillwood._report.blocks import Bar, Card, Cards, Section, Table
 from stillwood._report.coverage import COVERAGE, intervals, sets
 from stillwood._report.held_out import Predicted
 from stillwood._report.quality import MOST_OUTPUTS, Assessment, Origin, Quality, output_names
-from stillwood._report.rows import by_output, classes_of
-from stillwood._report.scores import figure_text, rarer_class, truth_of, weights_of
+from stillwood._report.rows import by_output, classes_of, plan_of
+from stillwood._report.scores import rarer_class, truth_of, weights_of
 from stillwood._report.svg import picture
+from stillwood._report.wording import counted, figure_text, share_text
 from stillwood._targets import class_names
 from stillwood.plot import _quality as plots
 from stillwood.plot._intervals import draw_intervals
@@ -22,6 +22,7 @@ _MOST_DRAWN_OUTPUTS = 3
 _MOST_CLASSES = 100
 _HEADINGS = {
     Origin.OVERLAP: "Quality on these rows, which is not held out",
+    Origin.TOO_GOOD: "Quality on these rows, which may not be held out",
     Origin.UNKNOWN: "Quality on these rows, which may not be held out",
     Origin.NEW: "Quality on the new rows",
 }
@@ -154,11 +155,13 @@ def coverage_section(model: Any, assessment: Assessment) -> Section | None:
     is_training = assessment.origin is Origin.TRAINING
     section = make(model, predicted, is_training)
     if section and is_training:
-        section.blocks.insert(
-            1,
+        remark = (
             "This is an estimate from the held-out predictions, which also served to calibrate "
-            "the model. New rows are the real test.",
+            "the model. New rows are the real test."
         )
+        if plan_of(model)["cv"] == "time":
+            remark += " Later dates get an allowance for change, which is not counted here."
+        section.blocks.insert(1, remark)
     return section
 
 
@@ -179,7 +182,8 @@ def _of_intervals(model: Any, predicted: Predicted, is_training: bool) -> Sectio
     by_part = Table(["Predictions", ">Median width", "Outcomes inside"], rows)
     lead = (
         f"The model's {COVERAGE:.0%} intervals hold {np.average(inside, weights=weights):.1%} of "
-        f"{counted(len(y), 'outcome')}. Their median width is {figure_text(np.median(high - low), 3)}."
+        f"{counted(len(y), 'outcome')}. "
+        f"Their median width is {figure_text(np.median(high - low), 3)}."
     )
     cards = [Card("Intervals and outcomes", drawn), Card("From low predictions to high", by_part)]
     return Section("Intervals", [lead, Cards(cards)])
@@ -201,7 +205,8 @@ def _of_sets(model: Any, predicted: Predicted, is_training: bool) -> Section | N
         rows.append([names[k], f"{size:.2f}", Bar(share_text(held), held)])
     lead = (
         f"For each row the model can name a set of classes, which is to hold the true one at least "
-        f"{COVERAGE:.0%} of the time. The sets hold it for {np.average(inside, weights=weights):.1%}"
+        f"{COVERAGE:.0%} of the time. "
+        f"The sets hold it for {np.average(inside, weights=weights):.1%}"
         f" of the rows, and {share_text(np.average(sizes == 1, weights=weights))} of them have "
         "just one class."
     )

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from stillwood import _core
 from stillwood._report.rows import Rows, column_names, some_of
 from stillwood._typing import Floats, Integers
 
 _MOST_TREES = 120
 _MOST_NODES = 200_000
-#: Leaves are found for all trees at once, so this bounds both time and memory.
-_MOST_WALKS = 3_000_000
 _MOST_ROWS = 5000
+#: Leaves are found for all the trees at once.
+_MOST_WALKS = 2_000_000
 #: A side with fewer training rows has a share that is mostly luck.
 _LEAST_SIDE = 5
 
@@ -26,7 +27,7 @@ _LEAST_SIDE = 5
 class Routes:
     """The arrays have an entry for each test of some of the trees."""
 
-    #: The column that is tested, or -1 for several.
+    #: The column that is tested, or -1 if the test speaks for none.
     column: Integers
     #: The share of the training rows that reach the test.
     reach: Floats
@@ -34,60 +35,33 @@ class Routes:
     difference: Floats
     #: Its variance, if both are independent draws from one source.
     variance: Floats
-    #: Whether trees of many small leaves give back the very target of nearly every row.
-    recalls: bool
     #: The most rows that a tree learned from.
     n_training: int
 
-    @property
-    def scatter(self) -> float:
-        """The squared differences over those of chance: 1 for new rows, and 0 for the same."""
-        return float(np.mean(self.difference**2 / self.variance)) if len(self.column) else 1.0
 
-    @property
-    def overlap(self) -> bool:
-        """Whether some of the rows seem to be training rows."""
-        margin = 0.15 + 3 * (2 / max(1, len(self.column))) ** 0.5
-        return self.recalls or self.scatter < 1 - margin
+def some_trees(core: _core.Model, most: int) -> dict[int, _core.Model]:
+    """By their numbers. Large trees are fewer."""
+    affordable = 1 + _MOST_NODES * core.n_trees // (1 + core.n_nodes)
+    return {t: core.tree_model(t) for t in some_of(core.n_trees, min(most, affordable)).tolist()}
 
 
 def trace(model: Any, rows: Rows) -> Routes:
     core = model._model
-    n_trees = max(1, core.n_trees)
-    rows = rows.sample(min(_MOST_ROWS, max(200, _MOST_WALKS // n_trees)))
-    trees = some_of(core.n_trees, min(_MOST_TREES, 1 + _MOST_NODES * n_trees // (1 + core.n_nodes)))
-    step = max(1, 2**20 // n_trees)
-    parts = (rows.x[start : start + step] for start in range(0, len(rows), step))
-    leaves = np.concatenate([core.apply(part, model._threads())[:, trees] for part in parts])
-    columns = _Columns(model)
-    found = [np.empty((4, 0))]
-    exact, leaf_share, n_training = np.zeros(len(rows)), 0.0, 1
-    for tree, reached in zip(trees.tolist(), leaves.T, strict=True):
-        one = core.tree_model(tree)
-        nodes = one.nodes()
-        found.append(_divisions(nodes, reached, columns.of(one)))
-        n_training = max(n_training, int(nodes["n_node_samples"][0]))
-        if core.is_average and rows.y is not None and rows.y.shape[1] == 1:
-            values, y = nodes["value"][reached], rows.y[:, 0]
-            exact += values[np.arange(len(y)), y] == 1 if core.classes else values[:, 0] == y
-            leaf_share += one.n_nodes / 2 / n_training / len(trees)
-    column, reach, difference, variance = np.concatenate(found, axis=1)
-    recalls = bool(np.mean(3 * exact >= len(trees)) > 0.995 and leaf_share * len(rows) > 15)
-    return Routes(column.astype(np.int64), reach, difference, variance, recalls, n_training)
-
-
-class _Columns:
-    """The column that each feature of a tree comes from."""
-
-    def __init__(self, model: Any) -> None:
-        names, extracted = column_names(model), model._model.extracted
-        self._own = np.array([*range(len(names)), *(column for _, _, column, _ in extracted)])
-        self._means = {f"statistic({name})": j for j, name in enumerate(names)}
-
-    def of(self, tree: Any) -> Integers:
-        derived = tree.feature_names[len(self._own) :] if tree.n_features > len(self._own) else []
+    rows = rows.sample(int(np.clip(_MOST_WALKS // max(1, core.n_trees), 200, _MOST_ROWS)))
+    leaves = core.apply(rows.x, model._threads())
+    names = column_names(model)
+    # The score of a training row's text came from other folds, and so is spread differently.
+    own = [*range(len(names)), *(j if kind else -1 for _, kind, j, _ in core.extracted)]
+    statistics = {f"statistic({name})": j for j, name in enumerate(names)}
+    found, n_training = [np.empty((4, 0))], 1
+    for t, tree in some_trees(core, _MOST_TREES).items():
+        derived = tree.feature_names[len(own) :] if tree.n_features > len(own) else []
         # The last stands for an oblique test, whose feature is -1.
-        return np.r_[self._own, [*(self._means.get(name, -1) for name in derived), -1]]
+        columns = np.array([*own, *(statistics.get(name, -1) for name in derived), -1])
+        found.append(_divisions(nodes := tree.nodes(), leaves[:, t], columns))
+        n_training = max(n_training, int(nodes["n_node_samples"][0]))
+    column, reach, difference, variance = np.concatenate(found, axis=1)
+    return Routes(column.astype(np.int64), reach, difference, variance, n_training)
 
 
 def _divisions(nodes: dict[str, Any], reached: Integers, columns: Integers) -> Floats:

@@ -43,6 +43,12 @@ def column_names(model: Any) -> list[str]:
     return list(coder.names or coder.labels) or [f"x{j}" for j in range(coder.n_features)]
 
 
+def plan_of(model: Any) -> dict[str, Any]:
+    """``validation_``, or that of the first output if each was fitted by itself."""
+    plan: Any = model.validation_
+    return dict(plan[0] if isinstance(plan, list) else plan)
+
+
 def by_output(model: Any, predicted: Floats) -> list[Floats]:
     """The core's predictions as each output's probabilities, or its numbers."""
     classes = classes_of(model)

@@ -11,6 +11,7 @@ from sklearn import metrics
 
 from stillwood import _core
 from stillwood._report.rows import Rows, classes_of
+from stillwood._report.wording import figure_text
 from stillwood._typing import Floats
 
 #: Takes the truth, the predictions and the weights.
@@ -27,15 +28,6 @@ LOSS_NAMES = {
     "huber": "Huber loss",
 }
 _SHARES = ("accuracy", "balanced accuracy")
-
-
-def figure_text(value: float, digits: int = 4) -> str:
-    """About so many digits, with no exponent unless the number is huge or tiny."""
-    if math.isnan(value):
-        return "n/a"
-    if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value) or 1)))}f}"
 
 
 @dataclass(frozen=True)
@@ -75,6 +67,17 @@ class Score:
         whose = "" if self.output is None else f"{self.output}: "
         beside = "" if self.constant is None else f" (a constant: {self.text(self.constant)})"
         return f"{whose}{self.name} {self.text(self.value)}{beside}"
+
+
+def loss_of(model: Any) -> Any:
+    """A name, a function, or None for a learner that has no such parameter."""
+    return getattr(model, "loss", "log_loss" if classes_of(model) else None)
+
+
+def loss_score(loss: str, value: float, plain: float = math.nan) -> Score:
+    """A mean loss as the core records it, in the units that a report uses."""
+    value, plain = np.power([value, plain], 0.5 if loss == "squared_error" else 1).tolist()
+    return Score(LOSS_NAMES[loss], value, None if math.isnan(plain) else plain, False)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, FuncFormatter, MaxNLocator, ScalarFormatter
 
+from stillwood._report.wording import short_text
+
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "stillwood",
-    "font.size": 9,
+    "font.size": 9.5,
     "font.sans-serif": ["DejaVu Sans"],
     "text.parse_math": False,
     "text.hinting": "none",
@@ -37,7 +39,6 @@ _STYLE = {
     "legend.columnspacing": 1.0,
 }
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-_SUFFIXES = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
 #: matplotlib's style is global.
 _LOCK = threading.Lock()
 
@@ -51,15 +52,9 @@ def own_style() -> Iterator[None]:
         yield
 
 
-def _short(value: float, _: Any) -> str:
-    size, suffix = next((pair for pair in _SUFFIXES if 1e4 <= abs(value) >= pair[0]), (1, ""))
-    text = f"{value / size:.6g}{suffix}" if abs(value) < 1e15 else f"{value:.3g}"
-    return text.replace("-", "\N{MINUS SIGN}", int(value < 0))
-
-
 def picture(
     draw: Callable[[Axes], Any],
-    size: tuple[float, float] = (5.0, 3.1),
+    size: tuple[float, float] = (4.7, 3.0),
     left: float = 0.72,
     bottom: float = 0.5,
 ) -> Markup:
@@ -73,9 +68,9 @@ def picture(
         ax.set_title("", loc=place)
     for axis in (ax.xaxis, ax.yaxis):
         if type(axis.get_major_locator()) is AutoLocator:
-            axis.set_major_locator(MaxNLocator(5 if width > 4 else 4, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6 if width > 4 else 4, steps=[1, 2, 5, 10]))
         if isinstance(axis.get_major_formatter(), ScalarFormatter):
-            axis.set_major_formatter(FuncFormatter(_short))
+            axis.set_major_formatter(FuncFormatter(short_text))
     ax.xaxis.set_label_coords(0.5, (0.2 - bottom) / (height - bottom - 0.1))
     ax.yaxis.set_label_coords((0.16 - left) / (width - left - 0.2), 0.5)
     text = io.StringIO()

@@ -35,7 +35,7 @@ def mark(axis: Axis, coder: TableCoder, feature: int) -> None:
         n_codes = len(coder.ordered[feature])
         ticks = [float(code) for code in range(0, n_codes, 1 + n_codes // (2 * _MOST_TICKS))]
     elif feature in coder.times:
-        ticks = _time_ticks(coder.times[feature], low, high)
+        ticks = time_ticks(coder.times[feature], low, high)
     else:
         return
     marks = {tick: value_text(coder, feature, tick) for tick in ticks if low <= tick <= high}
@@ -43,7 +43,7 @@ def mark(axis: Axis, coder: TableCoder, feature: int) -> None:
     axis.set_ticks(list(marks), list(marks.values()), **slant, **PLAIN)
 
 
-def _time_ticks(kind: _core.TimeKind, low: float, high: float) -> list[float]:
+def time_ticks(kind: _core.TimeKind, low: float, high: float) -> list[float]:
     if kind is _core.TimeKind.instant and _CALENDAR[0] < low < high - 10 < _CALENDAR[1]:
         locator = dates.AutoDateLocator(_EPOCH.tzinfo, minticks=3, maxticks=_MOST_TICKS + 2)  # type: ignore[no-untyped-call]
         ends = (_EPOCH + datetime.timedelta(seconds=end) for end in (low, high))

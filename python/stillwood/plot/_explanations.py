@@ -100,6 +100,7 @@ def explanation(
             va="center",
             color=INK,
             fontsize="small",
+            bbox={"color": ax.get_facecolor(), "pad": 0.5},  # Lines pass behind the amounts.
         )
     ax.axvline(base, color=GREY, linewidth=0.8, linestyle=":", zorder=0)
     ax.axvline(total, color=GREY, linewidth=0.8, zorder=0)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from scipy.stats import rankdata
 from sklearn.metrics import precision_recall_curve
 
 from stillwood._typing import Floats, Integers
@@ -27,16 +28,15 @@ def _means(bins: Integers, values: Any, weights: Floats) -> Floats:
 
 def _in_percent(*axes: Any) -> None:
     for axis in axes:
-        axis.set_major_formatter(
-            PercentFormatter(1, None if axis.get_view_interval()[1] < 0.1 else 0)
-        )
+        axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
 
 
 def calibration(ax: Axes, chances: Floats, happened: Any, weights: Floats) -> None:
     """How often an outcome came, among rows of like probabilities, with 95% Wilson intervals."""
-    # Half of the edges part the rows evenly and half the range, so that rare values show too.
-    by_range = np.floor(chances / (chances.max() or 1) * 5).clip(max=4)
-    bins = np.unique(_bins(chances, 6, 40) + by_range, return_inverse=True)[1]
+    # The bins are between even in rows and even in range, so that rare values show too.
+    spread = rankdata(chances) / len(chances) + chances / (chances.max() or 1)
+    n_bins = np.clip(len(chances) // 40, 2, 10)
+    bins = np.unique((spread * n_bins / 2.001).astype(int), return_inverse=True)[1]
     said, seen = _means(bins, chances, weights), _means(bins, happened, weights)
     n = np.bincount(bins, weights) ** 2 / np.bincount(bins, weights**2)
     shown = n >= min(5, n.max())
@@ -56,9 +56,15 @@ def precision_and_recall(ax: Axes, chances: Floats, happened: Any, weights: Floa
     precision, recall, _ = precision_recall_curve(happened, chances, sample_weight=weights)
     steps = np.linspace(0.01, 1, 100)
     reached = np.searchsorted(recall[::-1], steps).clip(max=len(recall) - 1)
-    [model] = ax.plot(steps, precision[::-1][reached], color=BLUE, linewidth=1.6)
+    curve = precision[::-1][reached]
+    [model] = ax.plot(steps, curve, color=BLUE, linewidth=1.6)
     chance = ax.axhline(np.average(happened, weights=weights), **_GUIDE)
-    legend(ax, [model, chance], ["model", "constant"])
+    legend(
+        ax,
+        [model, chance],
+        ["model", "constant"],
+        loc="upper right" if curve[70] < 0.75 else "center left",
+    )
     ax.set(xlabel="recall: share of the class found", ylabel="precision", ylim=(0, 1.04))
     _in_percent(ax.xaxis, ax.yaxis)
 
