@@ -2,10 +2,7 @@
 
 import html
 import os
-import secrets
-import shutil
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,6 +10,7 @@ from numpy.typing import ArrayLike
 from stillwood._report.quality import Quality, assess
 from stillwood._report.rows import check_model, read
 from stillwood._typing import TableLike
+from stillwood._whole_file import whole_file
 
 
 class Report:
@@ -47,22 +45,8 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page. A file at ``path`` is replaced in one step, or else left as it was."""
-        content = self.html.encode()
-        if os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/stdout.
-            Path(path).write_bytes(content)
-            return
-        target = Path(path).resolve()
-        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                file.write(content)
-            draft.replace(target)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        finally:
-            draft.unlink(missing_ok=True)
+        with whole_file(os.fspath(path)) as file:
+            file.write(self.html.encode())
 
 
 def report(
