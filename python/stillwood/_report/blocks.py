@@ -23,6 +23,14 @@ class Table:
     rows: Sequence[Sequence[str | Bar]]
     #: The rows after so many are folded away.
     n_shown: int = 12
+    #: Whether the first row is a start, and the last the total.
+    is_sum: bool = False
+
+    @property
+    def amount_width(self) -> int:
+        """In digits. All bars leave the same room for their text, and so have the same scale."""
+        texts = (cell.text for row in self.rows for cell in row if isinstance(cell, Bar))
+        return 1 + max(map(len, texts), default=0)
 
 
 @dataclass(frozen=True)

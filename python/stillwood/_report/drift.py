@@ -76,8 +76,8 @@ def _shift(model: Any, given: Given, sample: Rows, routes: Routes, j: int) -> Sh
             amount = max(amount, crossing)
             remarks.append("higher" if moved > 0 else "lower")
             if j not in coder.ordered:
-                now = np.average(column[~gaps], weights=weights)
-                then, now = cell_text(model, j, centre), cell_text(model, j, now)
+                mean = np.average(column[~gaps], weights=weights)
+                then, now = cell_text(model, j, centre), cell_text(model, j, mean)
                 remarks[0] += f": the mean was about {then}, and is {now}"
     if unknown >= LEAST_SHIFT / 2:
         remarks.append(f"{share_text(unknown)} of the rows have a category that is new")

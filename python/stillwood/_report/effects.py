@@ -63,7 +63,7 @@ def importances(model: Any, rows: Rows) -> dict[int, float]:
     count in units of their standard deviations.
     """
     core = model._model
-    x = rows.sample(int(np.clip(len(rows) // 8, 100, 1000))).x
+    x = rows.sample(int(np.clip(len(rows) // 12, 100, 1000))).x
     order = np.random.default_rng(0).permutation(x.shape[0])
     [before] = _predict(model, [x])
     unit: Any = 2 if classes_of(model) else 1
@@ -102,7 +102,7 @@ class Effect:
 
 def effects(model: Any, rows: Rows, columns: list[int], most: int) -> list[Effect]:
     """For the first of ``columns`` that can be drawn, and whose effect would show."""
-    background = rows.sample(int(np.clip(len(rows) // 40, 30, 200)))
+    background = rows.sample(int(np.clip(len(rows) // 60, 30, 200)))
     found: list[Effect] = []
     for j in columns:
         if len(found) < most and j not in model._coder.text_columns:

@@ -14,6 +14,7 @@ from stillwood._targets import class_names
 from stillwood._typing import Floats
 from stillwood.plot._axes import time_ticks
 from stillwood.plot._canvas import class_colours
+from stillwood.plot._explanations import amount_format
 
 _N_EFFECTS = 6
 _MOST_LINES = 4
@@ -102,8 +103,9 @@ def _bars(model: Any, effect: Effect, k: int, all_means: Floats) -> Card:
     rows: list[list[str | Bar]] = []
     for name, mean in pairs:
         start, end = (np.sort([base, mean]) - reached.min()) / (np.ptp(reached) or 1)
-        rows.append([name, Bar(_mean_text(model, mean), end, start, mean < base)])
-    caption = "" if classes else f"Bars start at the overall mean, {figure_text(base, 3)}."
+        text = share_text(mean) if classes else f"{mean - base:+{amount_format(np.ptp(reached))}}"
+        rows.append([name, Bar(text, end, start, mean < base)])
+    caption = "" if classes else f"Above or below the overall mean of {figure_text(base)}."
     if classes and len(classes[0]) > 2:
         caption = f"For “{class_names(classes[0])[k]}”."
     return Card(column_names(model)[j], Table([], rows), caption)

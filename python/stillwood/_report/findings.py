@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from stillwood._report.blocks import Bar, Finding, Section, Table
 from stillwood._report.drift import LEAST_SHIFT, Shift
 from stillwood._report.leaks import Leak
@@ -63,7 +61,7 @@ def findings(
         title = f"{counted(len(unexpected), 'column')} {verb} moved since training."
         found.append(Finding(title, f"{', '.join(unexpected[:5])}{more}."))
     if given and given.rows.y is not None and classes_of(model):
-        n_unknown = np.count_nonzero((given.rows.y < 0).any(axis=1))
+        n_unknown = int((given.rows.y < 0).any(axis=1).sum())
         if n_unknown:
             text = f"The scores leave out {counted(n_unknown, 'row')}, which it cannot get right."
             found.append(Finding("Some rows have a class that the model does not know.", text))
@@ -75,9 +73,9 @@ def _weakness(scores: list[Score]) -> list[Finding]:
     if chief.gain is None or chief.gain >= _LEAST_GAIN:
         return []
     if chief.name == "log loss" and chief.gain < 0 and max(gains) > 0.1:
-        text = f"It has a {chief}: it is too sure of itself. Its classes may still be of use."
+        text = f"It is too sure of itself: {chief}. Its classes may still be of use."
         return [Finding("The model's probabilities are worse than a constant's.", text)]
-    return [Finding("The model does no better than a constant.", f"It has a {chief}.")]
+    return [Finding("The model does no better than a constant.", f"Its score is {chief}.")]
 
 
 def _comparison(assessment: Assessment) -> str:

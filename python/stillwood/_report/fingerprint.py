@@ -72,11 +72,11 @@ def _probes(model: Any, rows: Rows) -> list[_core.Options]:
     return probes
 
 
-def is_training_table(model: Any, given: Given) -> bool:
-    """Whether the rows, their order, their targets and their weights are those of the fit."""
+def is_training_table(model: Any, given: Given, own: int) -> bool:
+    """Whether the rows in their order, with their targets and weights, hash to ``own``."""
     if given.rows.y is None or (classes_of(model) and (given.rows.y < 0).any()):
         return False
-    own, data = fingerprint(model._model), dataset(model, given)
+    data = dataset(model, given)
     try:
         return any(fingerprint(_core.fit(one, data)) == own for one in _probes(model, given.rows))
     except ValueError:  # Nothing could have been fitted to these rows, as they have no event, say.

@@ -18,6 +18,8 @@ from stillwood._typing import Floats, Integers
 _N_FOLDS = 5
 #: Further folds are fitted until so many rows have been held out.
 _ENOUGH_ROWS = 400
+#: That are scored, or that a copy of the model learns from.
+_MOST_ROWS = 100_000
 _FOLDS = {
     "shuffled": "shuffled folds",
     "time": "folds in time order",
@@ -53,8 +55,10 @@ def held_out(model: Any, given: Given) -> Predicted | None:
             values, what = _made_anew(model, given)
         except ValueError:  # Such as for a fold of one class, or a loss that no file holds.
             return None
-    judged = ~np.isnan(values).any(axis=1)
-    return Predicted(given.rows, values, what)[judged] if judged.any() else None
+    judged = np.flatnonzero(~np.isnan(values).any(axis=1))
+    if model._learner != "boosted_ranker":  # Its queries stay whole.
+        judged = judged[some_of(len(judged), _MOST_ROWS)]
+    return Predicted(given.rows, values, what)[judged] if len(judged) else None
 
 
 def _made_anew(model: Any, given: Given) -> tuple[Floats, str]:
@@ -76,7 +80,9 @@ def _made_anew(model: Any, given: Given) -> tuple[Floats, str]:
         values = _core.out_of_bag_predict(core, data, model._threads())
         return values, ", each predicted by the trees that did not draw it"
     values = _refit(model, given, _folds(model, given.rows, plan, units))
-    return values, f" that copies of the model were fitted without, in {_FOLDS[plan['cv']]}"
+    of_sample = f" of a sample of about {_MOST_ROWS:,}" if len(values) > _MOST_ROWS else ""
+    how = f"in {_FOLDS[plan['cv']]}{of_sample}"
+    return values, f" that copies of the model were fitted without, {how}"
 
 
 def _has_one_structure(core: _core.Model) -> bool:
@@ -86,6 +92,7 @@ def _has_one_structure(core: _core.Model) -> bool:
 def _folds(model: Any, rows: Rows, plan: dict[str, Any], units: Integers) -> Integers:
     """Each row's fold. The rows of a unit, which is a group or a row's copies, share one."""
     _, firsts, unit = np.unique(units, return_index=True, return_inverse=True)
+    key: Any
     if plan["cv"] == "time":
         key = rows.column(column_names(model).index(plan["column"]))[firsts]
     else:
@@ -95,15 +102,17 @@ def _folds(model: Any, rows: Rows, plan: dict[str, Any], units: Integers) -> Int
     order, sizes = np.lexsort((key, strata)), np.bincount(strata)
     ranks = np.empty(len(order))
     ranks[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[strata[order]]
-    return ((ranks + 0.5) / sizes[strata] * _N_FOLDS).astype(np.int64)[unit]
+    return np.asarray((ranks + 0.5) / sizes[strata] * _N_FOLDS, np.int64)[unit]
 
 
 def _refit(model: Any, given: Given, folds: Integers) -> Floats:
     values = np.full((len(folds), model._model.width), np.nan)
     quick = {"verbose": 0, "uncertainty": False, "oob_score": False, "cv": "auto"}
     quick = {name: value for name, value in quick.items() if name in model.get_params()}
-    for fold in np.unique(folds)[::-1]:
-        learning, judged = given.rows[folds != fold], given.rows[folds == fold]
+    rows = given.rows.sample_of_groups(_MOST_ROWS)
+    own = folds[rows.positions]
+    for fold in np.unique(own)[::-1]:
+        learning, judged = rows[own != fold], rows[own == fold]
         named = {
             "groups": None if model._coder.unused else learning.groups,
             "offset": learning.offsets,
@@ -118,7 +127,7 @@ def _refit(model: Any, given: Given, folds: Integers) -> Floats:
         predicted = copy._run("predict", shifted(_take(given.X, judged.positions), judged.offsets))
         values[judged.positions] = 0
         values[np.ix_(judged.positions, _places(model, copy))] = predicted
-        if np.count_nonzero(folds >= fold) >= _ENOUGH_ROWS:
+        if np.count_nonzero(own >= fold) >= _ENOUGH_ROWS:
             break
     return values
 

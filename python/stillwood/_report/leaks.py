@@ -69,12 +69,13 @@ def _informative(model: Any, rows: Rows) -> Rows:
     """A sample in which the rare classes still have some rows."""
     if not classes_of(model):
         return rows.sample(_MOST_ROWS)
-    rows = rows[(rows.y >= 0).all(axis=1)]
-    counts = np.bincount(labels := rows.y[:, 0])
-    chances = np.maximum(
-        _MOST_ROWS / len(rows), min(100, _MOST_ROWS / len(counts)) / counts[labels]
+    known, labels = (rows.y >= 0).all(axis=1), rows.y[:, 0].clip(0)
+    counts = np.bincount(labels)
+    of_class = min(100, _MOST_ROWS / len(counts)) / counts[labels]
+    drawn = np.random.default_rng(1).random(len(rows)) < np.maximum(
+        _MOST_ROWS / len(rows), of_class
     )
-    return rows[np.random.default_rng(0).random(len(rows)) < chances]
+    return rows[known & drawn]
 
 
 def _targets(model: Any, rows: Rows) -> list[Floats]:

@@ -7,6 +7,7 @@ import jinja2
 
 from stillwood import _core
 from stillwood._report import blocks
+from stillwood._report.coverage_section import coverage_section
 from stillwood._report.drift import shifts
 from stillwood._report.effects import gains, importances
 from stillwood._report.feature_section import features_section
@@ -14,7 +15,7 @@ from stillwood._report.findings import change_section, findings
 from stillwood._report.leaks import likely_leaks
 from stillwood._report.model_section import columns_section, fit_section, listed_columns
 from stillwood._report.quality import MOST_PREDICTED, Assessment, Origin
-from stillwood._report.quality_section import coverage_section, quality_section
+from stillwood._report.quality_section import quality_section
 from stillwood._report.rows import Given, classes_of
 from stillwood._report.rows_section import rows_section
 from stillwood._report.svg import own_style
@@ -83,7 +84,7 @@ def _summary(model: Any, given: Given | None, origin: Origin | None) -> str:
     if n_outputs > 1:
         task = f"Predicts {n_outputs:,} {'labels' if classes else 'numbers'}"
     elif classes:
-        task = f"Chooses among {counted(len(classes[0]), 'class')}"
+        task = f"Predicts one of {counted(len(classes[0]), 'class')}"
     else:
         task = _TASKS.get(model._learner, "Predicts a number")
     summary = f"{task} from {counted(model.n_features_in_, 'column')}."

@@ -28,9 +28,7 @@ from stillwood._report.scores import (
 from stillwood._report.wording import counted
 from stillwood._typing import TableLike
 
-#: Of new rows, so many are predicted. Held-out predictions are there already, and cost less.
 MOST_PREDICTED = 20_000
-_MOST_SCORED = 100_000
 MOST_OUTPUTS = 20
 _N_BATCHES = 10
 _SCORINGS = {"accuracy": "accuracy", "roc_auc": "ROC AUC", "concordance": "concordance"}
@@ -103,17 +101,17 @@ def assess(model: Any, given: Given | None) -> Assessment:
     recorded = _recorded(model)
     if given is None:
         return Assessment(None, recorded)
-    if is_training_table(model, given):
+    if is_training_table(model, given, own := fingerprint(model._model)):
         if (predicted := held_out(model, given)) is None:
             return Assessment(Origin.TRAINING, _with_constant(model, given, recorded))
         predicted = _scorable(model, predicted)
-        if model._learner != "boosted_ranker":
-            predicted = predicted.sample(_MOST_SCORED)
         return Assessment(Origin.TRAINING, recorded, _quality(model, predicted), predicted)
-    return _of_other_rows(model, given, recorded)
+    return _of_other_rows(model, given, recorded, has_record=own != 0)
 
 
-def _of_other_rows(model: Any, given: Given, recorded: Quality | None) -> Assessment:
+def _of_other_rows(
+    model: Any, given: Given, recorded: Quality | None, has_record: bool
+) -> Assessment:
     is_ranker = model._learner == "boosted_ranker"
     rows = (given.rows.sample_of_groups if is_ranker else given.rows.sample)(MOST_PREDICTED)
     values = model._model.predict(rows.table, model._threads())
@@ -122,7 +120,7 @@ def _of_other_rows(model: Any, given: Given, recorded: Quality | None) -> Assess
     measured = None
     if rows.y is not None:
         measured = _quality(model, predicted := _scorable(model, predicted))
-    if not fingerprint(model._model):
+    if not has_record:
         return Assessment(Origin.UNKNOWN, recorded, measured, predicted)
     routes, counterpart, change = trace(model, given.rows), None, 0.0
     if recorded and measured and getattr(model, "class_weight", None) is None:

@@ -1,4 +1,4 @@
-"""The sections on the model's quality, and on its intervals or sets."""
+"""The section on the model's quality."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 
 from stillwood._report.blocks import Bar, Card, Cards, Section, Table
-from stillwood._report.coverage import COVERAGE, intervals, sets
 from stillwood._report.held_out import Predicted
 from stillwood._report.quality import MOST_OUTPUTS, Assessment, Origin, Quality, output_names
-from stillwood._report.rows import by_output, classes_of, plan_of
+from stillwood._report.rows import by_output, classes_of
 from stillwood._report.scores import rarer_class, truth_of, weights_of
 from stillwood._report.svg import picture
-from stillwood._report.wording import counted, figure_text, share_text
+from stillwood._report.wording import share_text
 from stillwood._targets import class_names
 from stillwood.plot import _quality as plots
-from stillwood.plot._intervals import draw_intervals
 
 _MOST_DRAWN_OUTPUTS = 3
-_MOST_CLASSES = 100
+MOST_CLASSES = 100
 _HEADINGS = {
     Origin.OVERLAP: "Quality on these rows, which is not held out",
     Origin.TOO_GOOD: "Quality on these rows, which may not be held out",
@@ -32,10 +30,14 @@ def _card(title: str, caption: str, draw: Callable[..., Any], *arrays: Any) -> C
     return Card(title, picture(lambda ax: draw(ax, *arrays)), caption)
 
 
+def _gain_text(gain: float) -> str:
+    return share_text(gain) if gain >= 0 else "worse"
+
+
 def _scores_table(quality: Quality) -> Table:
     rows = []
     for score in quality.scores:
-        gain = "" if score.gain is None else Bar(f"{score.gain:.0%}", max(0, score.gain))
+        gain = "" if score.gain is None else Bar(_gain_text(score.gain), max(0, score.gain))
         cells = [score.name, score.text(score.value), score.text(score.constant), gain]
         rows.append([score.output, *cells] if score.output else cells)
     headings = ["Measure", ">Model", ">Constant", "Share of the constant's error removed"]
@@ -142,73 +144,6 @@ def _classes_table(model: Any, predicted: Predicted) -> Table:
     actual, said = total(y, weights), total(guessed, weights)
     rows = [
         [names[k], f"{counts[k]:,}", share(right[k], actual[k]), share(right[k], said[k])]
-        for k in np.argsort(-counts, kind="stable")[:_MOST_CLASSES]
+        for k in np.argsort(-counts, kind="stable")[:MOST_CLASSES]
     ]
     return Table(["Class", ">Rows", "Recall: its rows found", "Precision: right if named"], rows, 8)
-
-
-def coverage_section(model: Any, assessment: Assessment) -> Section | None:
-    predicted = assessment.predicted
-    if predicted is None or predicted.rows.y is None or assessment.origin is Origin.OVERLAP:
-        return None
-    make = _of_sets if classes_of(model) else _of_intervals
-    is_training = assessment.origin is Origin.TRAINING
-    section = make(model, predicted, is_training)
-    if section and is_training:
-        remark = (
-            "This is an estimate from the held-out predictions, which also served to calibrate "
-            "the model. New rows are the real test."
-        )
-        if plan_of(model)["cv"] == "time":
-            remark += " Later dates get an allowance for change, which is not counted here."
-        section.blocks.insert(1, remark)
-    return section
-
-
-def _of_intervals(model: Any, predicted: Predicted, is_training: bool) -> Section | None:
-    predicted = predicted.sample(5000)
-    if (ends := intervals(model, predicted, is_training)) is None:
-        return None
-    (low, high), values = ends.T, predicted.values[:, 0]
-    y, weights = predicted.rows.y[:, 0], weights_of(predicted.rows)
-    inside, order = (low <= y) & (y <= high), np.argsort(values, kind="stable")
-    rows: list[list[str | Bar]] = []
-    for part in np.array_split(order, int(np.clip(len(y) // 40, 1, 5))):
-        held = np.average(inside[part], weights=weights[part])
-        span = " to ".join(figure_text(end, 3) for end in values[part[[0, -1]]])
-        width = figure_text(np.median(high[part] - low[part]), 3)
-        rows.append([span, width, Bar(share_text(held), held)])
-    drawn = picture(lambda ax: draw_intervals(low, high, values, y, COVERAGE, ax))
-    by_part = Table(["Predictions", ">Median width", "Outcomes inside"], rows)
-    lead = (
-        f"The model's {COVERAGE:.0%} intervals hold {np.average(inside, weights=weights):.1%} of "
-        f"{counted(len(y), 'outcome')}. "
-        f"Their median width is {figure_text(np.median(high - low), 3)}."
-    )
-    cards = [Card("Intervals and outcomes", drawn), Card("From low predictions to high", by_part)]
-    return Section("Intervals", [lead, Cards(cards)])
-
-
-def _of_sets(model: Any, predicted: Predicted, is_training: bool) -> Section | None:
-    if (found := sets(model, predicted, is_training)) is None:
-        return None
-    names, y = class_names(model.classes_), predicted.rows.y[:, 0]
-    inside, sizes, weights = (
-        found[np.arange(len(y)), y],
-        found.sum(axis=1),
-        weights_of(predicted.rows),
-    )
-    counts = np.bincount(y)
-    rows: list[list[str | Bar]] = []
-    for k in np.argsort(-counts, kind="stable")[: min(_MOST_CLASSES, np.count_nonzero(counts))]:
-        held, size = (np.average(v[y == k], weights=weights[y == k]) for v in (inside, sizes))
-        rows.append([names[k], f"{size:.2f}", Bar(share_text(held), held)])
-    lead = (
-        f"For each row the model can name a set of classes, which is to hold the true one at least "
-        f"{COVERAGE:.0%} of the time. "
-        f"The sets hold it for {np.average(inside, weights=weights):.1%}"
-        f" of the rows, and {share_text(np.average(sizes == 1, weights=weights))} of them have "
-        "just one class."
-    )
-    table = Table(["Class", ">Classes in a set", "Sets that hold it"], rows, 8)
-    return Section("Sets of classes", [lead, table])

@@ -1,22 +1,18 @@
 """The section that explains the predictions of a few rows."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from stillwood._explanation import Explanation
-from stillwood._report.blocks import Card, Cards, Section
+from stillwood._report.blocks import Bar, Card, Cards, Section, Table
 from stillwood._report.columns import LEAST_NAMED, cell_text
 from stillwood._report.effects import class_in_focus, prediction_name
 from stillwood._report.rows import Given, Rows, by_output, classes_of, column_names
-from stillwood._report.svg import picture
-from stillwood._report.wording import figure_text, share_text
+from stillwood._report.wording import counted, figure_text, share_text
 from stillwood._sparse import dense
 from stillwood._targets import class_names
 from stillwood._typing import Floats
-from stillwood.plot._explanations import explanation
+from stillwood.plot._explanations import SCALES, amount_format, largest_steps
 
 #: The columns of a row that are shown.
 _N_SHOWN = 6
@@ -25,94 +21,67 @@ _N_SHOWN = 6
 def rows_section(model: Any, given: Given, sample: Rows, n_rows: int) -> Section | None:
     if not n_rows:
         return None
-    candidates = sample.sample(200)
-    predicted = by_output(model, model._model.predict(candidates.x, model._threads()))[0]
+    core, candidates = model._model, sample.sample(200)
+    predicted = by_output(model, core.predict(candidates.x, model._threads()))[0]
     focus, classes = class_in_focus(model, sample), classes_of(model)
     key = predicted if not classes else predicted.max(1) if focus is None else predicted[:, focus]
     # Not the very extremes, which are the rows that are the easiest to recognise.
     levels = np.linspace(0.97, 0.03, n_rows) if n_rows > 1 else np.array([0.5])
     ranks = dict.fromkeys((levels * (len(key) - 1)).round().astype(int).tolist())
     chosen = np.argsort(key, kind="stable")[list(ranks)]
-    rows = candidates[chosen]
-    found = model._model.explain(dense(rows.x), 16, 0, model._threads(), None)
+    found = core.explain(dense(candidates[chosen].x), 32, 0, model._threads(), None)
+    values = found["values"].reshape(len(chosen), core.n_columns, -1)
+
     cards = []
     for i, own in enumerate(predicted[chosen]):
-        k = 0 if not classes else int(own.argmax()) if focus is None else focus
-        one = _explanation(model, given, sample, rows[[i]], found, i, k)
+        row, k = candidates[chosen[[i]]], 0
         if classes:
+            k = int(own.argmax()) if focus is None else focus
             title = f"{share_text(own[k])} “{class_names(classes[0])[k]}”"
         else:
             title = f"A {prediction_name(model)} of {figure_text(own)}"
-        caption = f"Row {rows.positions[i]:,}, counting from 0."
-        drawn = picture(partial(_waterfall, one), (3.3, 3.2), 1.4)
-        cards.append(Card(title, drawn, caption))
+        # Two classes may have one score, which is that of the second.
+        k, sign = (0, 2 * k - 1) if found["scale"] == "log_odds" else (k, 1)
+        shown, steps = largest_steps(sign * values[i, :, k], _N_SHOWN)
+        labels = [_label(model, given, sample, row, j) for j in shown.tolist()]
+        if len(steps) > len(shown):
+            labels.append(counted(core.n_columns - len(shown), "other column"))
+        scale = prediction_name(model) if found["scale"] == "value" else SCALES[found["scale"]]
+        table = _waterfall(sign * found["base_values"][k], steps, labels, scale)
+        cards.append(Card(title, table, f"Row {row.positions[0]:,}, counting from 0."))
+
     spread = "a sure prediction to an unsure one" if classes and focus is None else "high to low"
     lead = (
-        f"Some rows, from {spread}. Each starts at the dotted line, which is the model's answer "
-        "when it knows nothing. From the bottom up, each bar adds a column's SHAP value."
+        f"Some rows, from {spread}. The base value is the model's answer when it knows no column. "
+        "Each bar moves it by a column's SHAP value"
     )
-    lead += "" if found["standard_errors"] is None else " Whiskers show how far off it may be."
+    lead += "." if found["standard_errors"] is None else ", which is an estimate."
     lead += " They are for the first output." if model.n_outputs_ > 1 else ""
     lead += " Offsets are left out." if sample.offsets is not None else ""
     return Section("Explained rows", [lead, Cards(cards, True)])
 
 
-def _explanation(
-    model: Any, given: Given, sample: Rows, row: Rows, found: dict[str, Any], i: int, k: int
-) -> Explanation:
-    """Of the ``i``th row of what the core found, for class ``k``."""
-    width, n_columns, classes = len(found["base_values"]), model.n_features_in_, classes_of(model)
-    # Two classes may have one score, which is that of the second.
-    place, sign = (0, 2 * k - 1) if classes and found["scale"] == "log_odds" else (k, 1)
-
-    def own(values: Floats) -> Floats:
-        return values.reshape(-1, n_columns, width)[[i], :, place]
-
-    values, cells = sign * own(found["values"]), np.full((1, n_columns), "", object)
-    for j in np.argsort(-np.abs(values[0]), kind="stable")[:_N_SHOWN].tolist():
-        cells[0, j] = _discreet_text(model, given, sample, row, j)
-    errors = found["standard_errors"]
-    return Explanation(
-        values=values,
-        base_values=sign * np.asarray(found["base_values"])[[place]],
-        output=sign * found["output"].reshape(-1, width)[[i], place],
-        scale=found["scale"],
-        exact=errors is None,
-        standard_errors=np.zeros(values.shape) if errors is None else own(errors),
-        feature_names=column_names(model),
-        output_names=[],
-        data=None,
-        coded_data=np.asarray(dense(row.x), np.float64)[:, :n_columns],
-        display_data=cells,
-    )
+def _waterfall(base: float, steps: Floats, labels: list[str], scale: str) -> Table:
+    """The picture of `stillwood.plot.explanation`, as a table in which long names can wrap."""
+    ends, spec = base + np.r_[0, np.cumsum(steps)], amount_format(np.abs(steps).max())
+    places = (ends - ends.min()) / (np.ptp(ends) or 1)
+    rows: list[list[str | Bar]] = [["base value", Bar(f"{base:{spec}}", places[0], places[0])]]
+    for i, (label, step) in enumerate(zip(labels, steps, strict=True)):
+        low, high = sorted(places[i : i + 2])
+        rows.append([label, Bar(f"{step:+{spec}}", high, low, step < 0)])
+    rows.append([scale, Bar(f"{ends[-1]:{spec}}", places[-1], places[-1])])
+    return Table([], rows, is_sum=True)
 
 
-def _discreet_text(model: Any, given: Given, sample: Rows, row: Rows, j: int) -> str:
+def _label(model: Any, given: Given, sample: Rows, row: Rows, j: int) -> str:
     """Free text and rare categories may say who a row is about, and are not shown."""
+    [value], [position], name = row.column(j), row.positions, column_names(model)[j]
     if j in given.unnamed:
-        return "missing" if np.isnan(given.unnamed[j][row.positions[0]]) else "(not shown)"
-    if j in given.unknown and given.unknown[j][row.positions[0]]:
-        return "(a new value)"
-    [value] = row.column(j)
-    is_rare = 0 < np.count_nonzero(sample.column(j) == value) < LEAST_NAMED
-    return (
-        "(a rare value)" if j in model._coder.categories and is_rare else cell_text(model, j, value)
-    )
-
-
-def _waterfall(one: Explanation, ax: Axes) -> None:
-    explanation(one, max_features=_N_SHOWN, ax=ax)
-    order = np.argsort(-np.abs(one.values[0]), kind="stable")[:_N_SHOWN]
-    labels = [f"{_cut(one.feature_names[j])}\n{_cut('= ' + one.display_data[0, j])}" for j in order]
-    rest = [label.get_text() for label in ax.get_yticklabels()[len(labels) :]]
-    ax.set_yticklabels(labels + rest, fontsize=8.5, color="#333b45", linespacing=1.05)
-    ax.tick_params("y", length=0)
-    ax.margins(x=0.08)
-    low, high = ax.get_xlim()
-    ax.set_xlim(low, high + 0.38 * (high - low))
-    ax.spines["left"].set_visible(False)
-
-
-def _cut(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 22 else f"{text[:12]}…{text[-9:]}"
+        return (
+            f"{name} = missing" if np.isnan(given.unnamed[j][position]) else f"{name} (not shown)"
+        )
+    if j in given.unknown and given.unknown[j][position]:
+        return f"{name} (a new value)"
+    if j in model._coder.categories and 0 < np.sum(sample.column(j) == value) < LEAST_NAMED:
+        return f"{name} (a rare value)"
+    return f"{name} = {cell_text(model, j, value)}"

@@ -3,7 +3,6 @@
 import io
 import re
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,7 +27,6 @@ _STYLE = {
     "axes.edgecolor": "#c3cad2",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 9,
     "axes.titley": 1.0,
     "xtick.color": "#c3cad2",
     "ytick.color": "#c3cad2",
@@ -46,35 +44,25 @@ _LOCK = threading.Lock()
 @contextmanager
 def own_style() -> Iterator[None]:
     """Pictures are drawn within this, whatever style the user has chosen."""
-    with _LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The browser sets the text, and has fonts for the scripts that matplotlib lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with _LOCK, matplotlib.style.context(["default", _STYLE]):
         yield
 
 
-def picture(
-    draw: Callable[[Axes], Any],
-    size: tuple[float, float] = (4.7, 3.0),
-    left: float = 0.72,
-    bottom: float = 0.5,
-) -> Markup:
-    """Sizes and margins are in inches. They are fixed, as measuring them would double the time."""
-    (width, height), figure = size, Figure(size, frameon=False)
-    ax = figure.add_axes(
-        (left / width, bottom / height, 1 - (left + 0.2) / width, 1 - (bottom + 0.1) / height)
-    )
+def picture(draw: Callable[[Axes], Any]) -> Markup:
+    """Its margins are fixed, as measuring them would double the time."""
+    figure = Figure((4.7, 3.0), frameon=False)
+    ax = figure.add_axes((0.155, 0.165, 0.805, 0.805))
     draw(ax)
-    for place in ("left", "center"):  # The page has a caption instead.
-        ax.set_title("", loc=place)
+    ax.set_title("")  # The page has a caption instead.
     for axis in (ax.xaxis, ax.yaxis):
         if type(axis.get_major_locator()) is AutoLocator:
-            axis.set_major_locator(MaxNLocator(6 if width > 4 else 4, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         if isinstance(axis.get_major_formatter(), ScalarFormatter):
             axis.set_major_formatter(FuncFormatter(short_text))
-    ax.xaxis.set_label_coords(0.5, (0.2 - bottom) / (height - bottom - 0.1))
-    ax.yaxis.set_label_coords((0.16 - left) / (width - left - 0.2), 0.5)
+    ax.xaxis.set_label_coords(0.5, -0.125)
+    ax.yaxis.set_label_coords(-0.15, 0.5)
     text = io.StringIO()
     figure.savefig(text, format="svg", metadata=_NO_METADATA)
-    # Users' text has its "<" escaped, so these patterns cannot match within it.
+    # Each picture numbers its groups from 1, and a page may have an id only once.
     svg = re.sub(r'<g id="[^"]*"', "<g", text.getvalue().partition("<svg")[2])
     return Markup("<svg" + re.sub(r">\s+<", "><", svg))

@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from stillwood._explanation import Explanation
+from stillwood._typing import Floats, Integers
 from stillwood.plot._canvas import BLUE, GREY, INK, PLAIN, RED, axes, expect
 
-_SCALES = {
+SCALES = {
     "value": "prediction",
     "log_value": "logarithm of the prediction",
     "probability": "probability",
@@ -28,11 +29,17 @@ def _cell_text(cell: Any) -> str:
     return f"{cell:,.0f}" if 1e5 <= abs(cell) < 1e15 else f"{cell:.6g}"
 
 
-def _amount_format(largest: float) -> str:
+def amount_format(largest: float) -> str:
     """With three digits of the largest step, and as many decimals for all other amounts."""
     if not 1e-6 <= largest < 1e12:
         return ".3g"
     return f",.{max(0, 2 - math.floor(math.log10(largest)))}f"
+
+
+def largest_steps(values: Floats, most: int) -> tuple[Integers, Floats]:
+    """The features of the largest values, and those values with the sum of any others last."""
+    shown, rest = np.split(np.argsort(-np.abs(values), kind="stable"), [most])
+    return shown, np.append(values[shown], values[rest].sum()) if len(rest) else values[shown]
 
 
 def explanation(
@@ -71,15 +78,12 @@ def explanation(
     if output is not None:
         result = result.of_output(output)
 
-    values = result.values[row]
-    shown, rest = np.split(np.argsort(-np.abs(values), kind="stable"), [max_features])
+    shown, steps = largest_steps(result.values[row], max_features)
     labels = [
         f"{result.feature_names[j]} = {_cell_text(result.display_data[row, j])}" for j in shown
     ]
-    steps = values[shown]
-    if len(rest):
-        labels.append(f"{len(rest)} other feature{'s' * (len(rest) > 1)}")
-        steps = np.append(steps, values[rest].sum())
+    if n_others := len(result.feature_names) - len(shown):
+        labels.append(f"{n_others} other feature{'s' * (n_others > 1)}")
     base, total = result.base_values[row], result.output[row]
     ends = base + np.cumsum(steps[::-1])[::-1]
     places = np.arange(len(steps))
@@ -90,7 +94,7 @@ def explanation(
     ax.barh(places, steps, 0.62, ends - steps, color=np.where(steps > 0, RED, BLUE).tolist())
     if not result.exact:
         ax.hlines(places, ends - reach, ends + reach, color=INK, linewidth=1)
-    spec = _amount_format(np.abs(steps).max())
+    spec = amount_format(np.abs(steps).max())
     for place, step, end, whisker in zip(places.tolist(), steps, ends, reach, strict=True):
         ax.annotate(
             f"{step:+{spec}}",
@@ -107,7 +111,7 @@ def explanation(
     ax.margins(x=0.14)
     ax.set_yticks(places, [textwrap.fill(label, 44, max_lines=2) for label in labels], **PLAIN)
     ax.set_ylim(len(steps) - 0.4, -0.6)
-    name = _SCALES[result.scale] + "".join(f" of {name}" for name in result.output_names)
+    name = SCALES[result.scale] + "".join(f" of {name}" for name in result.output_names)
     ax.set_xlabel(name, **PLAIN)
     ax.set_title(f"from a base value of {base:{spec}} to {total:{spec}}", loc="left")
     return ax

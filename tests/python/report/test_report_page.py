@@ -20,11 +20,11 @@ from stillwood.plot import _quality as plots
 
 
 class Page(HTMLParser):
-    """The tags and the texts that a browser would see, with those of pictures apart."""
+    """The tags and the texts that a browser would see."""
 
     def __init__(self, report):
         super().__init__()
-        self.tags, self.texts, self.drawn = [], [], []
+        self.tags, self.texts = [], []
         self.feed(report.html)
         self.text = " ".join(self.texts)
 
@@ -33,7 +33,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         if data.strip() and self.lasttag != "style":
-            (self.drawn if self.lasttag == "text" else self.texts).append(data.strip())
+            self.texts.append(data.strip())
 
 
 def table(n, seed):
@@ -86,9 +86,9 @@ def test_a_page_has_every_section_and_no_false_alarm(model, report):
     for row in re.findall(r"Row (\d+), counting", page.text):
         own = X_new.iloc[[int(row)]]
         assert f"A prediction of {model.predict(own)[0]:.3f}" in page.text
-        assert f"= {own.plan.item()}" in page.drawn
-        steps = np.array([float(t) for t in page.drawn if re.fullmatch(r"[+-]\d\.\d+", t)])
-        assert np.abs(steps[:, None] - model.explain(own).values).min(axis=0).max() < 0.006
+        shown = page.text.partition(f"A prediction of {model.predict(own)[0]:.3f}")[2]
+        [step] = re.match(rf".*?plan = {own.plan.item()} (\S+)", shown).groups()
+        assert float(step) == pytest.approx(model.explain(own).values[0, 2], abs=0.006)
     assert page.text.count("counting from 0") == 3
 
 
@@ -136,7 +136,7 @@ def test_names_are_shown_as_typed():
     page = Page(report)
     assert not {"i", "b", "script"} & {tag for tag, attributes in page.tags if not attributes}
     assert {*names, *classes, "</svg>Ж", "Random forest for “</title>”"} <= set(page.texts)
-    assert {*names, "= </svg>Ж"} <= set(page.drawn)
+    assert 'a"b = </svg>Ж' in page.texts
 
 
 def test_no_free_text_group_or_rare_category_is_shown():
@@ -150,7 +150,7 @@ def test_no_free_text_group_or_rare_category_is_shown():
     model.fit(people, y[:200])
     page = sw.report(model, people, y[:200])
     assert "secret" not in page.html
-    assert {"= (not shown)", "= (a rare value)"} <= set(Page(page).drawn)
+    assert {"note (not shown)", "mail (a rare value)"} <= set(Page(page).texts)
     assert "Explained rows" not in sw.report(model, people, n_explained=0).html
 
 

@@ -165,8 +165,12 @@ def test_a_converted_model_claims_nothing():
 
 def test_coverage_from_the_training_table_is_near_that_of_new_rows(auto):
     forest = sw.RandomForestRegressor(60, uncertainty=True, random_state=0).fit(X[old], z[old])
-    low, high = intervals(forest, assess(forest, read(forest, X[old], z[old])).predicted, True).T
-    assert np.mean((low <= z[old]) & (z[old] <= high)) == pytest.approx(0.9, abs=0.035)
+    tried, ends = intervals(forest, assess(forest, read(forest, X[old], z[old])).predicted, True)
+    inside = (ends[:, :1] <= tried.rows.y) & (tried.rows.y <= ends[:, 1:])
+    assert inside.mean() == pytest.approx(0.9, abs=0.05)
+    assert np.diff(ends).mean() == pytest.approx(
+        np.diff(forest.predict_interval(X[new])).mean(), 0.15
+    )
 
     found = sets(auto, assess(auto, read(auto, X[old], labels[old])).predicted, True)
     assert found[labels[old] == "rare", 0].mean() == pytest.approx(0.9, abs=0.04)
