@@ -227,7 +227,8 @@ class TableEstimator(Explains, Estimator):
     def with_noise_level(self, noise_level: float | ArrayLike) -> "Self":
         """A fitted copy that shares the trees, and predicts at another noise level.
 
-        The copy is not calibrated, because a calibration holds for only one noise level.
+        This is for trees and forests. The copy is not calibrated, because a calibration holds for
+        only one noise level.
         """
         if isinstance(noise_level, str):
             raise ValueError("with_noise_level takes numbers; to tune the level, fit again")
@@ -239,7 +240,7 @@ class TableEstimator(Explains, Estimator):
         return self._with_model(model, noise_level=noise_level, **uncalibrated)
 
     def leaf_weights(self, row: TableLike) -> Bunch:
-        """Explain one prediction: the leaves that a row reaches, heaviest first.
+        """The leaves behind one prediction of a tree or a forest, heaviest first.
 
         Parameters
         ----------

@@ -31,6 +31,7 @@
 
 STILLWOOD_BEGIN_C
 
+/* What a function returns. After any value but STILLWOOD_OK, stillwood_last_error has a message. */
 typedef enum stillwood_status {
   STILLWOOD_OK = 0,
   STILLWOOD_INVALID_ARGUMENT = 1,
@@ -44,6 +45,7 @@ typedef enum stillwood_status {
 /* A fitted model. It never changes, and any number of threads may use it at once. */
 typedef struct stillwood_model stillwood_model;
 
+/* The types of table. */
 enum {
   STILLWOOD_DOUBLE = 0,
   STILLWOOD_FLOAT = 1,
@@ -54,8 +56,8 @@ enum {
 /* What the values of a feature stand for. */
 enum {
   STILLWOOD_NUMBER = 0,
-  STILLWOOD_CATEGORY = 1,   /* Codes from 0 up, which tests part into any two sets. */
-  STILLWOOD_ORDERED = 2,    /* Codes from 0 up, which tests part in their order. */
+  STILLWOOD_CATEGORY = 1,   /* Codes from 0 up, which can be split into any two sets. */
+  STILLWOOD_ORDERED = 2,    /* Codes from 0 up, which are split in their order. */
   STILLWOOD_INSTANT = 3,    /* Seconds since 1970-01-01 00:00 UTC. */
   STILLWOOD_DURATION = 4,   /* Seconds. */
   STILLWOOD_TIME_OF_DAY = 5 /* Seconds since midnight. */
@@ -71,9 +73,10 @@ typedef struct stillwood_table {
   int type; /* STILLWOOD_DOUBLE or STILLWOOD_FLOAT; sparse.h and boosting.h make the others. */
 } stillwood_table;
 
-/* Views of row-major matrices. */
+/* A view of a row-major matrix of doubles. Nothing is copied. */
 STILLWOOD_API stillwood_table stillwood_table_of_doubles(const double* data, size_t rows,
                                                          size_t columns);
+/* The same for floats. */
 STILLWOOD_API stillwood_table stillwood_table_of_floats(const float* data, size_t rows,
                                                         size_t columns);
 
@@ -90,9 +93,10 @@ typedef struct stillwood_execution {
 /* The message of the calling thread's last failure. */
 STILLWOOD_API const char* stillwood_last_error(void);
 
+/* The library's release number, such as "1.2.3". */
 STILLWOOD_API const char* stillwood_version(void);
 
-/* "portable", "avx2" or "avx512". */
+/* The vector instructions in use: "portable", "avx2" or "avx512". */
 STILLWOOD_API stillwood_status stillwood_simd_level(const char** name);
 
 STILLWOOD_END_C

@@ -23,29 +23,32 @@ typedef struct stillwood_tree_arrays {
   const uint32_t* categories;
 } stillwood_tree_arrays;
 
+/* Collects trees, checks them, and makes a model of them. */
 typedef struct stillwood_builder stillwood_builder;
 
-/* `columns` is a dataset, of no rows if you like, that says what the features are. With the names
- * of classes the model classifies, and else it has `n_outputs`. */
+/* Makes a builder. `columns` is a dataset that describes the features, and may have no rows. If you
+ * give class names, the model is a classifier. Otherwise it has `n_outputs` outputs. */
 STILLWOOD_API stillwood_status stillwood_builder_create(const stillwood_dataset* columns,
                                                         size_t n_outputs,
                                                         stillwood_builder** builder);
+/* Frees the builder. */
 STILLWOOD_API void stillwood_builder_free(stillwood_builder* builder);
 
-/* Copies a tree into the sum of one score: of an output, of a class, or of the second of two
- * classes against the first. */
+/* Adds a copy of a tree to one raw score of a boosted model. A score belongs to an output or to a
+ * class. With two classes, there is only the score of the second against the first. */
 STILLWOOD_API stillwood_status stillwood_builder_add_to_sum(stillwood_builder* builder,
                                                             const stillwood_tree_arrays* tree,
                                                             size_t score);
+/* Adds a copy of a tree to a forest. */
 STILLWOOD_API stillwood_status stillwood_builder_add_to_average(stillwood_builder* builder,
                                                                 const stillwood_tree_arrays* tree);
 
-/* Boosted trees, whose scores start from `base`. Unless `log_link` is 0, they are logarithms, as
- * those of classes must be. */
+/* Makes a boosted model whose scores start from `base`. Unless `log_link` is 0, the scores are
+ * logarithms, as those of classes must be. */
 STILLWOOD_API stillwood_status stillwood_builder_sum(const stillwood_builder* builder,
                                                      const double* base, size_t size, int log_link,
                                                      stillwood_model** model);
-/* A forest. */
+/* Makes a forest. */
 STILLWOOD_API stillwood_status stillwood_builder_average(const stillwood_builder* builder,
                                                          stillwood_model** model);
 

@@ -7,11 +7,13 @@
 
 STILLWOOD_BEGIN_C
 
+/* The bytes of a request or a reply. */
 typedef struct stillwood_message {
   const char* data;
   size_t size;
 } stillwood_message;
 
+/* The workers, and your function that carries messages to them. */
 typedef struct stillwood_cluster {
   size_t n_workers;
   /* For boosted trees, the rows that each worker holds. They follow each other and make up the
@@ -23,24 +25,26 @@ typedef struct stillwood_cluster {
   void* context;
 } stillwood_cluster;
 
-/* The model is the one that stillwood_fit gives for the whole table. */
+/* Fits on a cluster. The model is the one that stillwood_fit would give for the whole table. */
 STILLWOOD_API stillwood_status stillwood_fit_on(const stillwood_cluster* cluster,
                                                 const stillwood_options* options,
                                                 const stillwood_dataset* dataset,
                                                 const stillwood_fit_extras* extras,
                                                 stillwood_model** model);
 
-/* It serves one fit, from one thread at a time. */
+/* Answers the requests of one fit, from one thread at a time. */
 typedef struct stillwood_worker stillwood_worker;
 
-/* Its rows are those of some tables in turn, whose values must outlive it. */
+/* Makes a worker that holds the rows of `partitions`, in order. Their values must outlive it. */
 STILLWOOD_API stillwood_status stillwood_worker_create(const stillwood_table* partitions,
                                                        size_t n_partitions, int n_jobs,
                                                        stillwood_worker** worker);
+/* Frees the worker. */
 STILLWOOD_API void stillwood_worker_free(stillwood_worker* worker);
 
-/* The reply is valid until the worker's next call. To replace a worker that is lost, give a new one
- * all that the old one was sent, with a null `reply` for those that have been answered. */
+/* Answers one request. The reply is valid until the worker's next call. To replace a lost worker,
+ * send a new one everything that the old one was sent, with a null `reply` for the requests that
+ * were already answered. */
 STILLWOOD_API stillwood_status stillwood_worker_serve(stillwood_worker* worker,
                                                       const stillwood_message* request,
                                                       stillwood_message* reply);

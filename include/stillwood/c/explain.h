@@ -18,12 +18,14 @@ typedef struct stillwood_explain_options {
   uint64_t seed;
 } stillwood_explain_options;
 
+/* Prepares a model for explanation. */
 STILLWOOD_API stillwood_status stillwood_explainer_create(const stillwood_model* model,
                                                           const stillwood_explain_options* options,
                                                           stillwood_explainer** explainer);
+/* Frees the explainer. */
 STILLWOOD_API void stillwood_explainer_free(stillwood_explainer* explainer);
 
-/* Its pointers live as long as the explainer. */
+/* What an explainer computes. The pointers are valid as long as the explainer is. */
 typedef struct stillwood_explainer_info {
   size_t n_features;
   size_t n_outputs;          /* The model's width, or 1 for log-odds. */
@@ -32,6 +34,7 @@ typedef struct stillwood_explainer_info {
   const double* base_values; /* By output: what it is when no feature is known. */
 } stillwood_explainer_info;
 
+/* Describes an explainer. */
 STILLWOOD_API stillwood_status stillwood_explainer_get_info(const stillwood_explainer* explainer,
                                                             stillwood_explainer_info* info);
 
@@ -44,6 +47,7 @@ typedef struct stillwood_explanation {
   size_t output_capacity;
 } stillwood_explanation;
 
+/* Writes the SHAP values of each row of `x`. */
 STILLWOOD_API stillwood_status stillwood_explain(const stillwood_explainer* explainer,
                                                  const stillwood_table* x,
                                                  const stillwood_execution* execution,

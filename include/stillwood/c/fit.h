@@ -6,35 +6,42 @@
 
 STILLWOOD_BEGIN_C
 
+/* A learner, a task, and the values of their options. */
 typedef struct stillwood_options stillwood_options;
 
-/* The defaults of a learner, such as "random_forest", for "classification" or "regression". */
+/* Makes the default options of a learner, such as "random_forest", for the task "classification" or
+ * "regression". */
 STILLWOOD_API stillwood_status stillwood_options_create(const char* learner, const char* task,
                                                         stillwood_options** options);
+/* Frees the options. */
 STILLWOOD_API void stillwood_options_free(stillwood_options* options);
 
 /* Sets an option by its name in docs/parameters.md, from text such as "sqrt", "true", "none",
  * "auto", "5", "0.5" or "[1,2.5]". Ranges and combinations are checked by the fit. */
 STILLWOOD_API stillwood_status stillwood_options_set(stillwood_options* options, const char* name,
                                                      const char* value);
-/* Where an option takes a count or a fraction, an int is the count and a double the fraction. */
+/* Sets an option to an integer. Where an option takes a count or a fraction, this is the count. */
 STILLWOOD_API stillwood_status stillwood_options_set_int(stillwood_options* options,
                                                          const char* name, int64_t value);
+/* Sets an option to a double. Where an option takes a count or a fraction, this is the fraction. */
 STILLWOOD_API stillwood_status stillwood_options_set_double(stillwood_options* options,
                                                             const char* name, double value);
 
 /* Training data. Names are copied; numbers are not, and must outlive the calls that use them. */
 typedef struct stillwood_dataset stillwood_dataset;
 
+/* Makes a dataset from a numeric table. Give it labels or targets next. For text and dates, use
+ * stillwood_dataset_from_frame. */
 STILLWOOD_API stillwood_status stillwood_dataset_create(const stillwood_table* x,
                                                         stillwood_dataset** dataset);
+/* Frees the dataset. */
 STILLWOOD_API void stillwood_dataset_free(stillwood_dataset* dataset);
 
-/* For classification: each row's class, from 0 up. */
+/* For classification, sets each row's class, numbered from 0. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_labels(stillwood_dataset* dataset,
                                                             const int32_t* labels, size_t size);
-/* For several labels per row, which `labels` then holds row after row. It comes before the names.
- */
+/* Sets the number of labels in each row. The labels are then given row after row. Call this before
+ * you name the classes. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_label_count(stillwood_dataset* dataset,
                                                                  size_t n_labels);
 /* The names of the classes of one of several labels. */
@@ -42,17 +49,20 @@ STILLWOOD_API stillwood_status stillwood_dataset_set_label_classes(stillwood_dat
                                                                    size_t label,
                                                                    const char* const* names,
                                                                    size_t size);
-/* For regression: one column per output. */
+/* For regression, sets the targets, with one column for each output. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_targets(stillwood_dataset* dataset,
                                                              const stillwood_table* targets);
+/* Sets each row's weight. Only their ratios matter. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_weights(stillwood_dataset* dataset,
                                                              const double* weights, size_t size);
-/* When a model tunes itself, rows of one group are never used to judge each other. */
+/* Sets each row's group. Internal cross-validation keeps a group in one fold. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_groups(stillwood_dataset* dataset,
                                                             const int64_t* groups, size_t size);
+/* Names the classes, in the order of their numbers. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_class_names(stillwood_dataset* dataset,
                                                                  const char* const* names,
                                                                  size_t size);
+/* Names the columns. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_feature_names(stillwood_dataset* dataset,
                                                                    const char* const* names,
                                                                    size_t size);
@@ -76,17 +86,17 @@ STILLWOOD_API stillwood_status stillwood_dataset_set_time(stillwood_dataset* dat
  * are then read on that clock, and else on UTC's. */
 STILLWOOD_API stillwood_status stillwood_dataset_set_zone(stillwood_dataset* dataset, size_t column,
                                                           const char* zone);
-/* Adds a split of the rows, by their indices, which are copied. Splits take the place of the
- * model's own folds. */
+/* Adds a split into training and validation rows, to use instead of internal folds. The indices are
+ * copied. */
 STILLWOOD_API stillwood_status stillwood_dataset_add_split(stillwood_dataset* dataset,
                                                            const size_t* learning,
                                                            size_t n_learning,
                                                            const size_t* validation,
                                                            size_t n_validation);
 
-/* What a fit can use besides. A null pointer, like all zeros, means none of it. */
+/* The optional arguments of a fit. A null pointer, like all zeros, means none. */
 typedef struct stillwood_fit_extras {
-  const stillwood_dataset* validation; /* Judges each "auto" option in place of internal folds. */
+  const stillwood_dataset* validation; /* Used for tuning instead of internal folds. */
   const stillwood_model* guide;        /* A tree for a decision tree to follow. */
   const stillwood_model* warm_start;   /* A forest, or boosted trees, to go on from. */
   size_t first_tree;                   /* Grows one share of a forest, for stillwood_merge. */
@@ -94,17 +104,20 @@ typedef struct stillwood_fit_extras {
   void* context;
 } stillwood_fit_extras;
 
+/* Fits a model, which you must free with stillwood_model_free. The same options, seed and data give
+ * the same model for any number of threads. */
 STILLWOOD_API stillwood_status stillwood_fit(const stillwood_options* options,
                                              const stillwood_dataset* dataset,
                                              const stillwood_fit_extras* extras,
                                              stillwood_model** model);
 
-/* One forest of the trees of several, in order. */
+/* Joins the trees of several forests, in order, into one forest. */
 STILLWOOD_API stillwood_status stillwood_merge(const stillwood_model* const* forests, size_t size,
                                                stillwood_model** model);
 
-/* These three count some leaves of a forest of classes again, over rows that lie in several shards;
- * see stillwood/forest/fit/recount.hpp. First, the leaves that any row of `x` reaches, in order. */
+/* Lists the leaves that any row of `x` reaches, in order. This and the next two functions recount a
+ * classification forest's leaves over rows that lie in several shards. See
+ * stillwood/forest/fit/recount.hpp. */
 STILLWOOD_API stillwood_status stillwood_reached_leaves(const stillwood_model* forest,
                                                         const stillwood_table* x, int64_t* out,
                                                         size_t capacity, size_t* size);
@@ -143,6 +156,7 @@ STILLWOOD_API stillwood_status stillwood_drawn_rows(const stillwood_model* model
                                                     const stillwood_dataset* dataset, size_t tree,
                                                     uint32_t* out, size_t capacity, size_t* size);
 
+/* A threshold and the score of splitting there. */
 typedef struct stillwood_curve_point {
   double threshold;
   double score;

@@ -8,39 +8,44 @@
 
 STILLWOOD_BEGIN_C
 
-/* Named columns of one length. Names and text are copied; other arrays are not, and must outlive
- * the frame. Where there is an argument `missing`, it is null, or has a byte for each row that is
- * not 0 for a gap. */
+/* A table of named, typed columns of equal length. Names and text are copied. Other arrays are not,
+ * and must outlive the frame. An argument `missing` is either null, or has one byte for each row,
+ * which is not 0 if the value is missing. */
 typedef struct stillwood_frame stillwood_frame;
 
+/* Makes a frame with no columns. */
 STILLWOOD_API stillwood_status stillwood_frame_create(stillwood_frame** frame);
+/* Frees the frame. */
 STILLWOOD_API void stillwood_frame_free(stillwood_frame* frame);
+/* Gives the numbers of rows and columns. */
 STILLWOOD_API stillwood_status stillwood_frame_shape(const stillwood_frame* frame, size_t* rows,
                                                      size_t* columns);
 
-/* NaN is missing. */
+/* Adds a column of doubles. NaN is missing. */
 STILLWOOD_API stillwood_status stillwood_frame_add_numbers(stillwood_frame* frame, const char* name,
                                                            const double* values, size_t size);
+/* Adds a column of integers. */
 STILLWOOD_API stillwood_status stillwood_frame_add_integers(stillwood_frame* frame,
                                                             const char* name, const int64_t* values,
                                                             const uint8_t* missing, size_t size);
-/* 0 is false, and any other byte true. */
+/* Adds a column of booleans. 0 is false, and any other byte is true. */
 STILLWOOD_API stillwood_status stillwood_frame_add_booleans(stillwood_frame* frame,
                                                             const char* name, const uint8_t* values,
                                                             const uint8_t* missing, size_t size);
-/* UTF-8. A null pointer and blank text are missing. */
+/* Adds a column of UTF-8 strings. A null pointer and a blank string are missing. */
 STILLWOOD_API stillwood_status stillwood_frame_add_text(stillwood_frame* frame, const char* name,
                                                         const char* const* values, size_t size);
-/* Categories, as indices into `entries`; a negative one is missing. If they are `ordered`, the
- * entries go from the lowest up. */
+/* Adds a column of categories, as indices into `entries`. A negative index is missing. If the
+ * categories are `ordered`, the entries go from the lowest up. */
 STILLWOOD_API stillwood_status stillwood_frame_add_dictionary(stillwood_frame* frame,
                                                               const char* name,
                                                               const int32_t* indices, size_t size,
                                                               const char* const* entries,
                                                               size_t n_entries, int ordered);
-/* `kind` is STILLWOOD_INSTANT, STILLWOOD_DURATION or STILLWOOD_TIME_OF_DAY, and `ticks_per_second`
- * 1, 1000 and so on. Instants with a `zone` ("UTC", "+01:00", "Europe/Brussels") count from 1970 in
- * UTC. With a null one, they count on the clock of an unknown place. */
+/* Adds a column of times. `kind` is STILLWOOD_INSTANT, STILLWOOD_DURATION or STILLWOOD_TIME_OF_DAY,
+ * and `ticks_per_second` is 1, 1000 and so on. Instants with a `zone` ("UTC", "+01:00",
+ * "Europe/Brussels") count from 1970 in UTC. With a null zone, they are local times of an unknown
+ * place. */
 STILLWOOD_API stillwood_status stillwood_frame_add_times(stillwood_frame* frame, const char* name,
                                                          const int64_t* ticks,
                                                          const uint8_t* missing, size_t size,
@@ -62,21 +67,21 @@ STILLWOOD_API stillwood_status stillwood_frame_remove(stillwood_frame* frame, co
 STILLWOOD_API stillwood_status stillwood_frame_set_categorical(stillwood_frame* frame,
                                                                const char* name);
 
-/* A data set that holds the frame's columns, coded; give it its labels or targets next. With a null
- * `like`, the columns' kinds and categories are learned. For a validation set, pass the training
- * set. */
+/* Makes a dataset from a frame's columns. Give it labels or targets next. For a training set, pass
+ * a null `like`, and the columns' kinds and categories are learned. For a validation set, pass the
+ * training set. */
 STILLWOOD_API stillwood_status stillwood_dataset_from_frame(const stillwood_frame* frame,
                                                             const stillwood_dataset* like,
                                                             stillwood_dataset** dataset);
 
-/* Codes a frame as the model's training table was. `out` takes rows * features numbers, row after
- * row, as stillwood_table_of_doubles views them. Columns are found by name, and others are ignored.
- */
+/* Encodes a frame as the model's training table was encoded. `out` receives rows * n_features
+ * numbers, row after row, for stillwood_table_of_doubles. Columns are matched by name, and others
+ * are ignored. */
 STILLWOOD_API stillwood_status stillwood_encode(const stillwood_model* model,
                                                 const stillwood_frame* frame, double* out,
                                                 size_t capacity);
-/* Codes one row of named text values, such as "85.5", "Namur" and "2024-01-31". Every feature needs
- * one, which is null or blank for a gap. */
+/* Encodes one row of named strings, such as "85.5", "Namur" and "2024-01-31". Every column needs a
+ * value, which is null or blank if it is missing. */
 STILLWOOD_API stillwood_status stillwood_encode_record(const stillwood_model* model,
                                                        const char* const* names,
                                                        const char* const* values, size_t size,

@@ -6,6 +6,7 @@
 
 STILLWOOD_BEGIN_C
 
+/* The kinds of node. */
 enum {
   STILLWOOD_NUMERIC = 0,
   STILLWOOD_CATEGORICAL = 1,
@@ -13,8 +14,9 @@ enum {
   STILLWOOD_LEAF = 3
 };
 
+/* A node of a tree: a test or a leaf. */
 typedef struct stillwood_node {
-  int kind; /* One of the four above. */
+  int kind; /* Such as STILLWOOD_LEAF. */
   int missing_left;
   int64_t left; /* -1 at a leaf. */
   int64_t right;
@@ -25,6 +27,7 @@ typedef struct stillwood_node {
   double impurity;
 } stillwood_node;
 
+/* Writes the nodes of one tree. */
 STILLWOOD_API stillwood_status stillwood_tree_nodes(const stillwood_model* model, size_t tree,
                                                     stillwood_node* out, size_t capacity,
                                                     size_t* size);
@@ -44,10 +47,12 @@ typedef struct stillwood_term {
   double weight;
 } stillwood_term;
 
+/* Writes the terms of a categorical or oblique test. */
 STILLWOOD_API stillwood_status stillwood_test_terms(const stillwood_model* model, size_t tree,
                                                     size_t node, stillwood_term* out,
                                                     size_t capacity, size_t* size);
 
+/* A precision for stillwood_export_text and stillwood_export_rules. */
 enum { STILLWOOD_FEWEST_DIGITS = -1 };
 
 /* The trees as indented rules. `size` counts the closing NUL. A max_depth of 0 shows every level.
@@ -69,16 +74,19 @@ STILLWOOD_API stillwood_status stillwood_export_rules(const stillwood_model* mod
 STILLWOOD_API stillwood_status stillwood_feature_importances(const stillwood_model* model,
                                                              double* out, size_t capacity);
 
+/* One of the trees that pruning can give. */
 typedef struct stillwood_subtree {
   double price; /* The least beta, or ccp_alpha, that gives this subtree. */
   size_t n_leaves;
   double impurity;
 } stillwood_subtree;
 
-/* The nested subtrees of a single tree, largest first, for the options pruning and ccp_alpha. */
+/* Writes the nested subtrees of a single tree, largest first, with their prices on the scale of the
+ * option `pruning`. */
 STILLWOOD_API stillwood_status stillwood_pruning_path(const stillwood_model* model,
                                                       stillwood_subtree* out, size_t capacity,
                                                       size_t* size);
+/* The same, on the scale of the option `ccp_alpha`. */
 STILLWOOD_API stillwood_status stillwood_cost_complexity_path(const stillwood_model* model,
                                                               stillwood_subtree* out,
                                                               size_t capacity, size_t* size);

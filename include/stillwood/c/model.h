@@ -6,16 +6,22 @@
 
 STILLWOOD_BEGIN_C
 
+/* Frees the model. */
 STILLWOOD_API void stillwood_model_free(stillwood_model* model);
 
-/* If saving fails, a file already at `path` is left as it was. */
+/* Writes a model to a file. If that fails, an existing file is left as it was. */
 STILLWOOD_API stillwood_status stillwood_save(const stillwood_model* model, const char* path);
+/* Reads a model file from any of the three languages. It is checked in full, and nothing in it is
+ * run. */
 STILLWOOD_API stillwood_status stillwood_load(const char* path, stillwood_model** model);
+/* Writes the bytes of a model file to a buffer. */
 STILLWOOD_API stillwood_status stillwood_save_memory(const stillwood_model* model, void* out,
                                                      size_t capacity, size_t* size);
+/* Reads a model from the bytes of its file. */
 STILLWOOD_API stillwood_status stillwood_load_memory(const void* bytes, size_t size,
                                                      stillwood_model** model);
 
+/* A model's learner and sizes. */
 typedef struct stillwood_model_info {
   const char* learner; /* Such as "random_forest". */
   size_t n_features;   /* The numbers in a row: one for each column, and more for each of text. */
@@ -27,17 +33,21 @@ typedef struct stillwood_model_info {
   double calibration; /* The exponent on the probabilities; 1 if there is none. */
 } stillwood_model_info;
 
+/* Describes a model. */
 STILLWOOD_API stillwood_status stillwood_model_describe(const stillwood_model* model,
                                                         stillwood_model_info* info);
-/* The columns of its table. Explanations and importances have a value for each. */
+/* Gives the number of columns in the model's table. Explanations and importances have one value for
+ * each. */
 STILLWOOD_API stillwood_status stillwood_model_columns(const stillwood_model* model,
                                                        size_t* n_columns);
+/* Gives the name of a class. */
 STILLWOOD_API stillwood_status stillwood_model_class_name(const stillwood_model* model,
                                                           size_t index, const char** name);
 /* The number of classes of each label that the model gives a row; none in regression. */
 STILLWOOD_API stillwood_status stillwood_model_labels(const stillwood_model* model, size_t* out,
                                                       size_t capacity, size_t* size);
 
+/* What a model knows about one feature. */
 typedef struct stillwood_feature_info {
   const char* name;    /* Null if the features have no names. */
   int is_categorical;  /* Whether it takes the codes of categories, ordered or not. */
@@ -46,11 +56,13 @@ typedef struct stillwood_feature_info {
   double scale;
 } stillwood_feature_info;
 
+/* Describes a feature. */
 STILLWOOD_API stillwood_status stillwood_model_feature(const stillwood_model* model, size_t feature,
                                                        stillwood_feature_info* info);
-/* `kind` becomes one of STILLWOOD_NUMBER and its kin. */
+/* Gives what a feature's values stand for, such as STILLWOOD_NUMBER or STILLWOOD_CATEGORY. */
 STILLWOOD_API stillwood_status stillwood_model_feature_kind(const stillwood_model* model,
                                                             size_t feature, int* kind);
+/* Gives the name of a category from its code. */
 STILLWOOD_API stillwood_status stillwood_model_category_name(const stillwood_model* model,
                                                              size_t feature, size_t code,
                                                              const char** name);
@@ -77,12 +89,12 @@ STILLWOOD_API stillwood_status stillwood_time_text(int kind, double seconds, cha
 STILLWOOD_API stillwood_status stillwood_model_option(const stillwood_model* model,
                                                       const char* name, const char** value);
 
-/* New models that share this one's trees. Each must be freed. `levels` holds one noise level, or
- * one per feature. */
+/* Makes a model that shares this one's trees, and predicts at another noise level. `levels` holds
+ * one level, or one for each feature. You must free the new model. */
 STILLWOOD_API stillwood_status stillwood_model_with_noise_level(const stillwood_model* model,
                                                                 const double* levels, size_t size,
                                                                 stillwood_model** result);
-/* One tree as a model of its own. */
+/* Makes a model of one tree of an ensemble. You must free it. */
 STILLWOOD_API stillwood_status stillwood_model_member(const stillwood_model* model, size_t tree,
                                                       stillwood_model** result);
 

@@ -13,8 +13,8 @@ STILLWOOD_API stillwood_status stillwood_predict(const stillwood_model* model,
                                                  const stillwood_execution* execution, double* out,
                                                  size_t capacity);
 
-/* The same before the link is undone, for boosted trees or an auto forest. The scores of classes
- * are log probabilities up to a common term. */
+/* Writes the raw scores of boosted trees or an auto forest, before the exponential or the softmax.
+ * The scores of classes are log probabilities up to a common term. */
 STILLWOOD_API stillwood_status stillwood_predict_scores(const stillwood_model* model,
                                                         const stillwood_table* x,
                                                         const stillwood_execution* execution,
@@ -32,6 +32,7 @@ STILLWOOD_API stillwood_status stillwood_apply(const stillwood_model* model,
                                                const stillwood_execution* execution, int64_t* out,
                                                size_t capacity);
 
+/* A leaf that a row reaches, and its share of the prediction. */
 typedef struct stillwood_leaf_share {
   size_t tree;
   int64_t node;

@@ -7,7 +7,9 @@
 
 STILLWOOD_BEGIN_C
 
+/* The layouts of a sparse matrix. */
 enum { STILLWOOD_CSR = 0, STILLWOOD_CSC = 1 };
+/* The types of its indices. */
 enum { STILLWOOD_INT32 = 0, STILLWOOD_INT64 = 1 };
 
 /* In CSR, the entries of row i are those from starts[i] up to starts[i + 1], and `indices` holds
@@ -25,11 +27,13 @@ typedef struct stillwood_sparse_arrays {
   int type;       /* Of `values`: STILLWOOD_DOUBLE or STILLWOOD_FLOAT */
 } stillwood_sparse_arrays;
 
+/* A sparse matrix. */
 typedef struct stillwood_sparse stillwood_sparse;
 
 /* Checks and copies the arrays. Any number of threads may then use the matrix at once. */
 STILLWOOD_API stillwood_status stillwood_sparse_create(const stillwood_sparse_arrays* arrays,
                                                        stillwood_sparse** matrix);
+/* Frees the matrix. */
 STILLWOOD_API void stillwood_sparse_free(stillwood_sparse* matrix);
 
 /* A view of the matrix, which must outlive it and any dataset that is made from it. */

@@ -12,7 +12,10 @@
 
 STILLWOOD_BEGIN_C
 
+/* Adds up the predictions of many models for one test set. */
 typedef struct stillwood_study stillwood_study;
+/* The running mean and variance of predictions. Over the members of an ensemble, the variance is
+ * its ambiguity: the members' mean squared error less the ensemble's. */
 typedef struct stillwood_moments stillwood_moments;
 
 /* error = noise + bias + variance. Without the truth, noise is 0 and bias includes it. */
@@ -23,6 +26,7 @@ typedef struct stillwood_terms {
   double variance;
 } stillwood_terms;
 
+/* A decomposition of the error, with standard errors. */
 typedef struct stillwood_error_report {
   stillwood_terms mean;           /* Over the test rows. */
   stillwood_terms standard_error; /* NaN with one sample, or one test group. */
@@ -35,11 +39,12 @@ typedef struct stillwood_study_design {
   size_t n_seeds;        /* Each run of this many models has learned from one sample. */
 } stillwood_study_design;
 
-/* Studies of a classifier: from the test rows' labels, or from their true class probabilities. */
+/* Makes a study of a classifier from the test rows' labels. */
 STILLWOOD_API stillwood_status stillwood_study_of_labels(const int32_t* labels, size_t rows,
                                                          size_t n_classes,
                                                          const stillwood_study_design* design,
                                                          stillwood_study** study);
+/* Makes a study of a classifier from the test rows' true class probabilities. */
 STILLWOOD_API stillwood_status stillwood_study_of_probabilities(
     const stillwood_table* truth, const stillwood_study_design* design, stillwood_study** study);
 
@@ -49,14 +54,17 @@ STILLWOOD_API stillwood_status stillwood_study_of_targets(const stillwood_table*
                                                           const stillwood_study_design* design,
                                                           stillwood_study** study);
 
+/* Frees the study. */
 STILLWOOD_API void stillwood_study_free(stillwood_study* study);
 
-/* Add what stillwood_predict_classes, or stillwood_predict, gave for the test rows. */
+/* Adds what stillwood_predict_classes gave for the test rows. */
 STILLWOOD_API stillwood_status stillwood_study_add_classes(stillwood_study* study,
                                                            const int32_t* classes, size_t rows);
+/* Adds what stillwood_predict gave for the test rows. */
 STILLWOOD_API stillwood_status stillwood_study_add_values(stillwood_study* study,
                                                           const stillwood_table* values);
 
+/* Splits the error by the named decomposition. */
 STILLWOOD_API stillwood_status stillwood_study_decompose(const stillwood_study* study,
                                                          const char* decomposition,
                                                          stillwood_error_report* report);
@@ -71,9 +79,10 @@ STILLWOOD_API stillwood_status stillwood_study_errors(const stillwood_study* stu
                                                       const char* decomposition, double* out,
                                                       size_t capacity, size_t* size);
 
-/* Row by row: the mean of the values, and the share of the models that predicted each class. */
+/* Writes the mean prediction for each test row. */
 STILLWOOD_API stillwood_status stillwood_study_mean_values(const stillwood_study* study,
                                                            double* out, size_t capacity);
+/* Writes, for each test row, the share of the models that predicted each class. */
 STILLWOOD_API stillwood_status stillwood_study_vote_shares(const stillwood_study* study,
                                                            double* out, size_t capacity);
 
@@ -90,17 +99,19 @@ STILLWOOD_API stillwood_status stillwood_study_difference(const stillwood_study*
                                                           double* difference,
                                                           double* standard_error);
 
-/* The running mean and variance of predictions. Over the members of an ensemble, the variance is
- * its ambiguity: the members' mean squared error less the ensemble's. */
+/* Makes the moments for predictions of `rows` rows and `width` columns. */
 STILLWOOD_API stillwood_status stillwood_moments_create(size_t rows, size_t width,
                                                         stillwood_moments** moments);
+/* Frees the moments. */
 STILLWOOD_API void stillwood_moments_free(stillwood_moments* moments);
+/* Adds one model's predictions. */
 STILLWOOD_API stillwood_status stillwood_moments_add(stillwood_moments* moments,
                                                      const stillwood_table* predictions,
                                                      double weight);
-/* `width` means per row, and one variance per row: the mean over its columns. */
+/* Writes `width` means for each row. */
 STILLWOOD_API stillwood_status stillwood_moments_means(const stillwood_moments* moments,
                                                        double* out, size_t capacity);
+/* Writes one variance for each row, which is the mean over its columns. */
 STILLWOOD_API stillwood_status stillwood_moments_variances(const stillwood_moments* moments,
                                                            double* out, size_t capacity);
 

@@ -13,6 +13,7 @@ namespace stillwood {
 
 enum class ErrorKind : std::uint8_t { invalid_argument, bad_model, io, cancelled };
 
+/// What the library throws. Its message names the cause.
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message, int system_code = 0)

@@ -10,6 +10,7 @@
 
 namespace stillwood {
 
+/// A view of a contiguous array, like C++20's std::span.
 template <class T>
 class Span {
  public:

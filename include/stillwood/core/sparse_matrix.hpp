@@ -62,6 +62,7 @@ struct SparseLines {
 
 }  // namespace detail
 
+/// A checked copy of a matrix in CSR or CSC form. An absent entry is 0.
 class SparseMatrix {
  public:
   /// Copies a matrix in compressed sparse row form: the entries of row i are those from `starts[i]`

@@ -15,6 +15,7 @@
 
 namespace stillwood {
 
+/// A view of a matrix of floats or doubles, or of a SparseMatrix. NaN is a missing value.
 class Table {
  public:
   Table() = default;

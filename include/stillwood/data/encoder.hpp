@@ -19,7 +19,7 @@
 
 namespace stillwood {
 
-/// A coded table, which owns its numbers.
+/// An encoded table, which owns its numbers.
 class Encoded {
  public:
   /// The view lasts as long as this does.
@@ -45,7 +45,8 @@ class Encoded {
 /// One row, as named values. Those that the model does not use are ignored.
 using Record = std::vector<std::pair<std::string_view, Value>>;
 
-/// Codes tables as a training table was. It is cheap to copy, and threads may share one.
+/// Turns typed columns into numbers, in the same way as for a training table. It is cheap to copy,
+/// and threads may share one.
 class Encoder {
  public:
   Encoder(std::size_t n_features, TableDescription description, FittedColumns fitted = {})

@@ -35,6 +35,7 @@ inline bool is_blank(std::string_view text) {
 
 }  // namespace detail
 
+/// One cell of a table or a record, of any type.
 struct Value {
   enum class Type : std::uint8_t {
     missing,

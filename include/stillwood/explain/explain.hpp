@@ -82,6 +82,7 @@ class Explainer {
   std::vector<double> base_values_;
 };
 
+/// The SHAP values of some rows.
 struct Explanation {
   std::size_t n_outputs = 0;
   ExplainedScale scale = ExplainedScale::value;
@@ -92,6 +93,7 @@ struct Explanation {
   std::vector<double> standard_errors;  ///< Of the values; none if they are exact.
 };
 
+/// Explains the rows of `x`. For repeated calls, make an Explainer once instead.
 Explanation explain(const Model& model, const Table& x, const ExplainOptions& options = {},
                     const Execution& execution = {});
 

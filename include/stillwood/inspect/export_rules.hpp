@@ -16,6 +16,7 @@
 
 namespace stillwood {
 
+/// A leaf of a tree, with the condition that leads to it.
 struct LeafRule {
   std::size_t node = 0;  ///< As `apply` numbers it.
   /// Such as "19 < tenure <= 45 and contract in {One year}", or "always" for a tree of one leaf.

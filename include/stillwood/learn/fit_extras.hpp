@@ -14,9 +14,9 @@
 
 namespace stillwood {
 
-/// What a fit can use besides its options and data. All of it is optional.
+/// The optional arguments of `fit`.
 struct FitExtras {
-  /// Judges each "auto" option in place of internal folds. No tree learns from it.
+  /// A validation set, used for tuning instead of internal folds. No tree learns from it.
   const Dataset* validation = nullptr;
   /// A single tree whose features, or whole tests (see Options::guide_mode), a tree follows.
   const Model* guide = nullptr;

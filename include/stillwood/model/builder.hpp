@@ -33,6 +33,7 @@ struct TreeArrays {
   Span<const std::uint32_t> categories{};
 };
 
+/// Collects trees, checks them, and makes a model of their sum or their average.
 class ModelBuilder {
  public:
   explicit ModelBuilder(Schema schema)

@@ -35,6 +35,7 @@ struct OptionGroups : Groups... {
 
 }  // namespace detail
 
+/// A learner, a task, and the values of their options. The fields come from the base classes.
 struct Options
     : Purpose,
       detail::OptionGroups<TestOptions, SizeOptions, EnsembleOptions, BoostingOptions,

@@ -22,6 +22,7 @@ namespace stillwood {
 /// row starts no thread, and allocates only until the calling thread's scratch space has grown.
 void predict(const Model& model, const Table& x, Span<double> out, const Execution& execution = {});
 
+/// The same, into a new vector, on one thread.
 std::vector<double> predict(const Model& model, const Table& x);
 
 /// Writes `model.width()` scores per row, for boosted trees or an auto forest: the prediction
@@ -33,6 +34,7 @@ void predict_scores(const Model& model, const Table& x, Span<double> out,
 void predict_classes(const Model& model, const Table& x, Span<std::int32_t> out,
                      const Execution& execution = {});
 
+/// The same, into a new vector, on one thread.
 std::vector<std::int32_t> predict_classes(const Model& model, const Table& x);
 
 /// Writes, for each row and tree, the number of the leaf that the row reaches without noise.

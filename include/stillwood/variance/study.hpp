@@ -43,6 +43,7 @@ struct VarianceSplit {
   double algorithm;  ///< What the seed adds, for a given sample.
 };
 
+/// Adds up the predictions of many models for one test set, and decomposes their error.
 class Study {
  public:
   /// Each run of `n_seeds` models must have learned from one sample.

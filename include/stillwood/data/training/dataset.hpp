@@ -20,7 +20,7 @@ struct Outcomes {
   Span<const std::int32_t> labels;  ///< Classification: each row's class, from 0 up.
   Table targets;                    ///< Regression: one column per output.
   Span<const double> weights;       ///< Optional. Only their ratios matter.
-  /// Optional. When a model tunes itself, rows of one group are never used to judge each other.
+  /// Optional. Internal cross-validation keeps the rows of a group in one fold.
   Span<const std::int64_t> groups;
   /// Optional. Without names, there are as many classes as the highest label needs, named by
   /// number.
@@ -33,6 +33,7 @@ struct RowSplit {
   std::vector<std::size_t> validation;
 };
 
+/// A training table with its labels or targets. It views your arrays, and copies none of them.
 struct Dataset : Outcomes, TableDescription {
   Dataset() = default;
   Dataset(const Table& inputs, Span<const std::int32_t> class_labels) : x(inputs) {

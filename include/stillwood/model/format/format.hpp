@@ -17,13 +17,16 @@
 
 namespace stillwood {
 
+/// The bytes of the model's file.
 std::string to_bytes(const Model& model);
 
+/// Reads a model from the bytes of its file.
 Model from_bytes(std::string_view bytes);
 
 /// Writes the model. If that fails, a file already at `path` is left as it was.
 void save(const Model& model, const std::string& path);
 
+/// Reads a model file. It is checked in full, and nothing in it is run.
 Model load(const std::string& path);
 
 }  // namespace stillwood
