@@ -48,7 +48,7 @@ def with_cited_files(pages: Pages) -> Pages:
 
 def assemble(app: Sphinx) -> None:
     pages = {path.name: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
-    pages = with_cited_files(pages)
+    pages = with_cited_files({name: x.replace("  # fmt: skip", "") for name, x in pages.items()})
     pages["index.md"] += navigation(pages["index.md"])
     pages["parameters.md"] += option_reference.generate(BUILD / "options.tsv")
     headers = header_reference.read_headers(BUILD / "xml")

@@ -21,19 +21,20 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "breat
 extensions += ["assemble", "name_links"]
 
 myst_heading_anchors = 4
-smartquotes = False  # "auto" in a docstring is a value to type.
+smartquotes_action = "D"  # Dashes only, as "auto" in a docstring is a value to type.
 highlight_language = "none"
 
 default_role = "literal"
-add_module_names = False
 autodoc_typehints = "none"  # They name private aliases, and the docstrings give the types.
 autodoc_member_order = "groupwise"
 autodoc_preserve_defaults = True
 napoleon_google_docstring = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
+strip_signature_backslash = True  # Keeps the underscore that ends a name such as classes_.
+napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
-maximum_signature_line_length = 88
+c_maximum_signature_line_length = cpp_maximum_signature_line_length = 88
 
 breathe_projects = {"stillwood": str(HERE.parents[1] / "build" / "manual" / "xml")}
 breathe_default_project = "stillwood"
@@ -46,6 +47,7 @@ html_theme = "furo"
 html_title = f"Stillwood {release}"
 html_static_path = ["static"]
 html_css_files = ["manual.css"]
+html_search_scorer = str(HERE / "search_scores.js")
 html_copy_source = False
 html_show_copyright = False
 html_domain_indices = False
@@ -55,12 +57,11 @@ html_theme_options = {
 }
 
 
-def _skip_foreign(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
-    """Leave out what a class inherits from scikit-learn or from the standard library."""
-    if what == "module" or not callable(member):
-        return None
-    return None if (getattr(member, "__module__", None) or "").startswith("stillwood") else True
+def _skip_member(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
+    """Keep our own methods and properties. A class's docstring describes its other attributes."""
+    function = getattr(member, "fget", getattr(member, "func", member))
+    return None if (getattr(function, "__module__", None) or "").startswith("stillwood") else True
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("autodoc-skip-member", _skip_foreign)
+    app.connect("autodoc-skip-member", _skip_member)

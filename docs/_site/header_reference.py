@@ -1,5 +1,6 @@
 """The C and C++ reference: Breathe's directive for each public declaration in Doxygen's XML."""
 
+import re
 from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass
@@ -73,10 +74,9 @@ def _directive(name: str, element: Element, overloaded: bool) -> str:
 
 
 def _body(header: Header, uses: Counter[str]) -> str:
+    about = re.sub(r"docs/([\w-]+)\.md", r":doc:`/\1`", header.about)
     directives = [_directive(name, x, uses[name] > 1) for name, x in header.declarations]
-    return "\n".join(
-        [f"``#include <stillwood/{header.path}>``\n", f"{header.about}\n", *directives]
-    )
+    return "\n".join([f"``#include <stillwood/{header.path}>``\n", f"{about}\n", *directives])
 
 
 def c_pages(headers: list[Header]) -> tuple[str, Pages]:
@@ -99,6 +99,6 @@ def cpp_pages(headers: list[Header]) -> tuple[str, Pages]:
         pages[page] = reference_page(top, "cpp-api") + "\n".join(
             heading(str(header.path), "-") + _body(header, uses) for header in some
         )
-        names = {name.split("::")[-1]: 0 for header in some for name, _ in header.declarations}
+        names = {name.partition("::")[2]: 0 for header in some for name, _ in header.declarations}
         rows.append((f"[`{top}`]({page})", ", ".join(f"`{name}`" for name in names)))
     return "\n## All public names\n" + table(["Folder or header", "Declares"], rows), pages

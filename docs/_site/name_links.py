@@ -1,12 +1,14 @@
 """A Sphinx extension that links each public name, written as code, to the reference."""
 
+import re
+
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import make_refnode
 
-_KINDS = {("py", "class"), ("py", "function"), ("c", "function"), ("c", "struct")}
+_KINDS = {"class", "struct", "function", "enum", "type"}
 _UNLINKED = (nodes.reference, nodes.title, addnodes.desc_signature)
 
 
@@ -21,24 +23,31 @@ class _FittedAttributes(SphinxTransform):
                 link.replace_self(nodes.literal(text=link.rawsource))
 
 
-def _targets(app: Sphinx) -> dict[str, tuple[str, str]]:
-    """The page and anchor of each name, with and without the package's."""
+def _declared(app: Sphinx, *domains: str) -> dict[str, tuple[str, str]]:
+    """The page and anchor of each name, with and without the package or namespace."""
     targets = {}
-    for domain in ("py", "c"):
+    for domain in domains:
         for name, _, kind, page, anchor, _ in app.env.get_domain(domain).get_objects():
-            if (domain, kind) in _KINDS:
-                targets[name] = targets[name.removeprefix("stillwood.")] = (page, anchor)
+            if kind in _KINDS:
+                targets[name] = targets[re.sub(r"^stillwood(\.|::)", "", name)] = (page, anchor)
     return targets
 
 
+def _options(app: Sphinx) -> dict[str, tuple[str, str]]:
+    """Those of one word, such as `threshold`, are left out: other things have their names too."""
+    entries = app.env.tocs["parameters"].findall(nodes.reference)
+    return {x.astext(): ("parameters", x["anchorname"][1:]) for x in entries if "_" in x.astext()}
+
+
 def _link(app: Sphinx, tree: nodes.document, page: str) -> None:
-    if page.startswith(
-        ("reference/cpp/", "cpp-api")
-    ):  # C++ has names of its own that Python has too.
-        return
-    targets = _targets(app)
+    if page.startswith(("reference/cpp/", "cpp-api")):  # C++ shares many names with Python.
+        targets = _declared(app, "cpp")
+    elif page.startswith("reference/"):  # A function's own arguments may have options' names.
+        targets = _declared(app, "py", "c")
+    else:
+        targets = _declared(app, "py", "c") | _options(app)
     for code in list(tree.findall(nodes.literal)):
-        target = targets.get(code.astext().partition("(")[0])
+        target = targets.get(re.split("[(=]", code.astext())[0])
         if target and target[0] != page and not isinstance(code.parent, _UNLINKED):
             code.replace_self(make_refnode(app.builder, page, *target, code.deepcopy()))
 

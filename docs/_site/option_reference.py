@@ -30,7 +30,7 @@ def _learners(rows: list[Row], tasks: dict[str, set[str]]) -> str:
     if all(len(some) == len(tasks[some[0]["learner"]]) for some in by_learner):
         return names
     return "; ".join(
-        ", ".join(f"`{row['learner']}`" for row in some) + f" for {some[0]['task']}"
+        f"{some[0]['task']}: " + ", ".join(f"`{row['learner']}`" for row in some)
         for some in _by(rows, "task")
     )
 

@@ -5,6 +5,7 @@ An estimator has a page of its own. The other names of a module share one.
 
 import inspect
 import pkgutil
+import re
 from importlib import import_module
 from types import ModuleType
 
@@ -23,7 +24,9 @@ def _summary(documented: object) -> str:
     text = inspect.getdoc(documented)
     if not text:
         raise ValueError(f"{documented} is public, and has no docstring")
-    return " ".join(text.partition("\n\n")[0].split())
+    # The docstring of a compiled function opens with its signature.
+    prose = re.sub(r"^\w+\(.*\) -> .*", "", text).strip()
+    return " ".join(prose.partition("\n\n")[0].split())
 
 
 def _kind(member: object) -> str:
