@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
+from mpl_toolkits.axes_grid1 import make_axes_locatable
 
 from stillwood._typing import Floats, Integers
-from stillwood.plot._canvas import BLUE, INK, PLAIN, RED, axes, expect, tint
+from stillwood.plot._canvas import BLUE, INK, PLAIN, RED, expect, tint
 from stillwood.series import SeriesExplanation, SpectrumShares
 from stillwood.series._collections import read_count
 
@@ -16,8 +17,6 @@ _SHADES = LinearSegmentedColormap.from_list("shares", [tint(BLUE, 0.8), "white",
 _MOST_NAMED = 4
 #: A spectrum is drawn if its tests hold this part of all shares.
 _LEAST_PART = 0.1
-#: In inches: the height of a channel, and the room between panels.
-_ROW, _BETWEEN = 0.8, 0.75
 #: The bands that a spectrum is shaded in, so that one bin of thousands still shows.
 _BANDS = 128
 
@@ -54,13 +53,10 @@ def series_explanation(
         )
         if spectra or (spectra is None and _matters(spectrum.values[..., k], shares))
     ]
-    height = _ROW * len(shown) + 0.5
-    ax = axes(ax, (8.0, 1.3 + height + len(drawn) * (height + _BETWEEN)))
-    for place, (name, spectrum) in enumerate(drawn, 1):
-        panel = ax.inset_axes((0, -place * (1 + _BETWEEN / height), 1, 1))
-        _draw_spectrum(
-            panel, explanation, name, spectrum._replace(values=spectrum.values[..., k]), shown
-        )
+    ax, *below = _stacked(ax, 1 + len(drawn), 1.3 + 0.8 * len(shown))
+    for panel, (name, spectrum) in zip(below, drawn, strict=True):
+        own = spectrum._replace(values=spectrum.values[..., k])
+        _draw_spectrum(panel, explanation, name, own, shown)
     limit = np.abs(shares).max() / step or 1
     image = ax.imshow(
         shares[shown] / step,
@@ -84,6 +80,22 @@ def series_explanation(
     heading = f"{explanation.summary(target)}\n{', '.join(named)}".strip()
     ax.set_title(heading, loc="left", fontsize=10, **PLAIN)
     return ax
+
+
+def _stacked(ax: Axes | None, count: int, height: float) -> list[Axes]:
+    """Axes one below another: in a new figure, or in the place of the caller's."""
+    if ax is not None:
+        if count == 1:
+            return [ax]
+        divider = make_axes_locatable(ax)
+        return [ax, *(divider.append_axes("bottom", "100%", 0.6) for _ in range(count - 1))]
+    import matplotlib.pyplot as plt
+
+    figure = plt.figure(figsize=(8.0, 0.5 + count * height), layout="constrained")
+    made = list(figure.subplots(count, squeeze=False)[:, 0])
+    for one in made:
+        one.spines[["top", "right"]].set_visible(False)
+    return made
 
 
 def _matters(part: Floats, whole: Floats) -> bool:
@@ -116,7 +128,6 @@ def _draw_spectrum(
     _name_rows(ax, explanation, shares, shown)
     unit = "hertz" if explanation.sample_rate else "cycles per sample"
     ax.set_xlabel(f"frequency{'' if name == 'spectrum' else ' of the envelope'}, in {unit}")
-    ax.spines[["top", "right"]].set_visible(False)
     ax.figure.colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.015, 1)), label="share per band")
 
 

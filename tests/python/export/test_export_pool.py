@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 #: Of each: the channels, the length, and the options. A pool that is kept whole has every view.
 FORESTS = {
     "forest of 24 tests": (3, 64, {"max_tests": 24}),
-    "whole pool": (2, 600, {"max_tests": 1000, "n_patterns": 112, "n_intervals": 700}),
+    "whole pool": (2, 600, {"max_tests": 2000, "n_patterns": 112, "n_intervals": 1000}),
     "trees alone": (1, 40, {"max_tests": 10, "ridge": False, "calibrate": False}),
     "motifs alone": (1, 40, {"max_tests": 10, "n_intervals": 0}),
     "resampled": (2, 50, {"max_tests": 20, "resample": 32, "resample_method": "mean"}),

@@ -163,6 +163,14 @@ def test_a_forest_of_few_tests_still_knows_a_dead_sensor(options):
     assert usual < dead == 1
 
 
+def test_a_dead_sensor_gets_every_class_from_a_forest_of_few_tests():
+    X, load = machine(120, 0, (1, 2, 3))
+    forest = PatternForestClassifier(max_tests=8, uncertainty=True, **SMALL).fit(X, load)
+    assert forest.n_features_used_ == 8
+    assert forest.score(*machine(60, 1, (1, 2, 3))) == 1
+    assert forest.predict_set([STRANGE["dead"], X[0]]).sum(axis=1).tolist() == [3, 1]
+
+
 def test_what_cannot_be_judged_is_refused_by_name():
     X, y = machine(30, 0, (1, 2))
     with pytest.raises(ValueError, match="at least two different series"):

@@ -98,7 +98,7 @@ def test_the_held_out_score_is_that_of_new_subjects():
     log = pd.DataFrame({"who": subjects, "x": rng.normal(rng.normal(0, 9, 24)[subjects], 0.1)})
     X, y, _ = windows(log, subjects % 2 == 0, 20, 20, by="who")
     forest = PatternForestClassifier(
-        30, n_patterns=16, n_intervals=50, oob_score=True, random_state=0
+        40, n_patterns=0, n_intervals=100, max_features=None, oob_score=True, random_state=0
     )
     assert forest.fit(X, y).oob_score_ < 0.75 < 0.9 < forest.fit(np.asarray(X), y).oob_score_
 

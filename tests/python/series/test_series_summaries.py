@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib import pyplot as plt
 from scipy import stats
 
 from stillwood import _core, plot
@@ -132,12 +133,13 @@ def test_a_spectral_test_is_attributed_to_its_frequency(task, hertz, of_envelope
     ax.figure.canvas.draw()
     panel = next(
         one
-        for one in ax.child_axes
+        for one in ax.figure.axes
         if ("envelope" in one.get_xlabel()) == of_envelope and "hertz" in one.get_xlabel()
     )
     assert panel.collections[0].get_array().max() == pytest.approx(band.share)
     assert panel.get_tightbbox().y0 >= 0
-    assert len(plot.series_explanation(found, spectra=False).child_axes) == 1  # Its colour bar.
+    assert len(plot.series_explanation(found, spectra=False).figure.axes) == 1
+    assert len(plot.series_explanation(found, spectra=True, ax=plt.subplots()[1]).figure.axes) == 3
 
 
 def worn(size, seed):
@@ -157,7 +159,7 @@ def test_a_regression_keeps_to_the_evident_range_of_its_targets():
         assert lives.max() == 100
     found = forest.explain(new[-1])
     np.testing.assert_allclose(found.base_values + found.values.sum(axis=(0, 1)), found.output)
-    both = PatternForestRegressor(**options).fit(X, np.c_[life, 100 - life]).predict(new)
+    both = PatternForestRegressor(**options).fit(X, np.c_[life, life / 2]).predict(new)
     assert (both.min(), both.max()) == (0, 100)
     free = PatternForestRegressor(**options).fit(X, X.mean(axis=1) - 75)
     assert not free._model.parts()["clip"]

@@ -11,6 +11,20 @@
 
 namespace stillwood::detail {
 
+/// The deviation of each whole channel, by which novelty tells a dead sensor; none if those would
+/// be over an eighth of `most` tests.
+inline std::vector<std::size_t> deviations_of_channels(const TestPool& pool, std::size_t most) {
+  std::vector<std::size_t> features;
+  for (std::size_t f = pool.motif_tests.size(); f < pool.first_case_test(); ++f) {
+    const IntervalTest& test = *pool.interval_test(f);
+    if (test.statistic == IntervalStatistic::deviation && test.view == View::values &&
+        test.stretch.begin == 0 && test.stretch.end == 1)
+      features.push_back(f);
+  }
+  if (8 * features.size() > most) features.clear();
+  return features;
+}
+
 /// Replaces the pool by its most useful tests. Returns the pilots' predictions, which are left out
 /// unless `with_pilots`.
 inline HeldOut keep_few_tests(SeriesFit& fit, TestPool& pool, std::size_t most,
@@ -28,7 +42,8 @@ inline HeldOut keep_few_tests(SeriesFit& fit, TestPool& pool, std::size_t most,
     const Span<const Row> rows(part.rows.data(), TestSelection::n_rows(part));
     const Monitor::Stage stage(fit.monitor, 0.6, rows.size());
     const PoolTable table(ready, packing, training, rows, fit.executor);
-    return TestSelection(table, pool.size(), part, n_folds, fit.executor).select(most);
+    return TestSelection(table, pool.size(), part, n_folds, fit.executor)
+        .select(most, deviations_of_channels(pool, most));
   }();
 
   HeldOut held_out{{training.signals().size(), sample.shape.width},

@@ -30,7 +30,8 @@ inline Model fit_novelty_detector(SeriesFit& fit) {
   const Span<const Row> rows(part.rows.data(), part.rows_in(blocks_for_novelty));
   fit.monitor.expect(rows.size());
   const PoolTable table(ready, packing, training, rows, fit.executor);
-  std::optional<Novelty> novelty = novelty_of_part(all_features(pool), packing, table, part, fit);
+  std::optional<Novelty> novelty =
+      novelty_of_part(pool, all_features(pool), packing, table, part, fit);
   require(novelty.has_value(),
           "a novelty detector needs at least two different series, to judge each by the others");
 

@@ -44,7 +44,9 @@ class SummaryDrawer {
     random_.shuffle_front(channels, n_chosen);
     channels.resize(n_chosen);
     for (const std::size_t channel : channels) offer_tiles(channel);
-    for (std::size_t m = 0; m < n_mixtures; ++m) offer_trends(n_channels_ + m);
+    // A few channels have only a few different mixtures.
+    for (std::size_t m = 0; m < std::min(n_mixtures, 4 * n_channels_); ++m)
+      offer_trends(n_channels_ + m);
     if (length_ >= least_for_lines) offer_lines(channels, executor);
 
     std::stable_sort(offers_.begin(), offers_.end(),

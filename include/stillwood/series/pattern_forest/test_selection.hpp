@@ -139,11 +139,14 @@ class TestSelection {
     }
   }
 
-  /// At most `most` features in ascending order: without each fold, and then from all rows.
-  std::vector<std::vector<std::size_t>> select(std::size_t most) {
+  /// At most `most` features in ascending order: without each fold, and then from all rows. They
+  /// include the `required` ones.
+  std::vector<std::vector<std::size_t>> select(std::size_t most,
+                                               const std::vector<std::size_t>& required) {
     // A step takes time in the number before it, and later ones find little.
     constexpr std::size_t most_steps = 256;
-    for (std::size_t step = 0; step < std::min(most, most_steps); ++step) advance();
+    for (std::size_t step = 0; step < std::min(most, most_steps); ++step)
+      advance(step < required.size() ? std::optional(required[step]) : std::nullopt);
     std::vector<std::vector<std::size_t>> lists;
     for (const ForwardSelection& set : sets_) {
       std::vector<std::size_t>& list = lists.emplace_back(set.chosen());
@@ -207,11 +210,12 @@ class TestSelection {
   }
 
   /// One step for all sets, which so share one pass over the table.
-  void advance() {
+  void advance(std::optional<std::size_t> required = std::nullopt) {
     std::vector<std::optional<std::size_t>> bests;
     Dense<float> taken(z_.columns(), sets_.size());
     for (std::size_t set = 0; set < sets_.size(); ++set) {
-      const std::optional<std::size_t> best = bests.emplace_back(sets_[set].best());
+      const std::optional<std::size_t> best =
+          bests.emplace_back(required ? required : sets_[set].best());
       for (std::size_t i = 0; best && i < z_.columns(); ++i) {
         const auto mean = static_cast<float>(sums_[*best][set] / totals_[set]);
         taken[i][set] = weights_[i][set] * (z_[*best][i] - mean);
