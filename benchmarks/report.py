@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,19 +40,18 @@ def tables(data: Path) -> Iterator[tuple[Any, ...]]:
         )
 
 
-def fit(learner: str, task: str, X: Any, y: Any) -> Any:
-    return getattr(sw, learner + task)(random_state=0).fit(X, y)
+def fit(task: str, X: Any, y: Any) -> Any:
+    return getattr(sw, f"AutoForest{task}")(random_state=0).fit(X, y)
 
 
 def times(task: str, X: Any, y: Any, X_new: Any, y_new: Any) -> list[float]:
     """Of the fit, of a report on the training table, and of one on new rows."""
     start = time.process_time()
-    model = fit("AutoForest", task, X, y)
+    model = fit(task, X, y)
     spent = time.process_time() - start
     return [
         spent,
-        seconds(lambda: sw.report(model, X, y), 2),
-        seconds(lambda: sw.report(model, X_new, y_new), 2),
+        *(seconds(partial(sw.report, model, *rows)) for rows in ((X, y), (X_new, y_new))),
     ]
 
 
@@ -100,51 +100,32 @@ def changed(column: pd.Series, rng: np.random.Generator) -> dict[str, pd.Series]
 
 
 def findings(data: Path) -> None:
-    learners, hits = ["AutoForest", "RandomForest"], Counter[tuple[str, str]]()
-    n_tables, rng = 0, np.random.default_rng(0)
+    hits, n_tables, rng = Counter[str](), 0, np.random.default_rng(0)
+    alarms = ["a leak", "moved", "quality has fallen", "probably seen", "better than held-out"]
     for task, X, y, X_new, y_new in tables(data):
+        model = fit(task, X, y)
+        raised = zip(alarms, says(model, X_new, y_new, *alarms), strict=True)
+        own = {f"new rows as they are: {alarm}": hit for alarm, hit in raised}
+        with_leak = X.assign(planted=leaky(task, y, rng))
+        [own["a planted leak"]] = says(fit(task, with_leak, y), with_leak, y, "“planted” may")
+        top = X.columns[model.feature_importances_.argmax()]
+        for how, column in changed(X_new[top], rng).items():
+            [own[f"the chief column {how}"]] = says(
+                model, X_new.assign(**{top: column}), None, f"“{top}”"
+            )
+        both = [pd.concat([a, b[: len(a) // 4]]) for a, b in ((X, X_new), (y, y_new))]
+        own["the training rows with new ones"] = any(says(model, *both, *alarms[3:]))
+        hits.update({name: int(hit) for name, hit in own.items()})
         n_tables += 1
-        for learner in learners:
-            model = fit(learner, task, X, y)
-            leak, moved, fallen, *doubts = says(
-                model,
-                X_new,
-                y_new,
-                "a leak",
-                "moved",
-                "fallen",
-                "probably seen",
-                "better than held",
-            )
-            own = {
-                "false: a leak": leak,
-                "false: a column has moved": moved,
-                "false: the quality has fallen": fallen,
-                "false: rows were seen": doubts[0],
-                "false: rows are predicted too well": doubts[1],
-            }
-            with_leak = X.assign(planted=leaky(task, y, rng))
-            [own["found: a planted leak"]] = says(
-                fit(learner, task, with_leak, y), with_leak, y, "“planted” may be a leak"
-            )
-            top = X.columns[model.feature_importances_.argmax()]
-            for how, column in changed(X_new[top], rng).items():
-                [own[f"found: the chief column {how}"]] = says(
-                    model, X_new.assign(**{top: column}), None, f"“{top}”"
-                )
-            both = [pd.concat([a, b[: len(a) // 4]]) for a, b in ((X, X_new), (y, y_new))]
-            own["found: training rows with new ones"] = any(
-                says(model, *both, "probably seen", "better than held")
-            )
-            hits.update({(name, learner): int(hit) for name, hit in own.items()})
-    print_header(f"Findings on {n_tables} tables", ["finding", *learners])
-    for name in dict.fromkeys(name for name, _ in hits):
-        print_row([name, *(hits[name, learner] for learner in learners)])
+    print_header(f"The auto forest's findings on {n_tables} tables", ["given", "tables"])
+    for row in hits.items():
+        print_row(row)
 
 
 PARTS = {"speed": speed, "large": large, "findings": findings}
 
 if __name__ == "__main__":
     arguments = parse_arguments(__doc__, PARTS)
+    sw.report(sw.DecisionTreeRegressor().fit([[0]], [0]))  # It imports matplotlib.
     for part in arguments.parts:
         PARTS[part](arguments.data)

@@ -57,9 +57,9 @@ def findings(
         found.append(Finding("The quality has fallen.", _comparison(assessment)))
     if unexpected := [f"“{names[one.column]}”" for one in moved if not one.is_expected]:
         more = f", and {len(unexpected) - 5} more" if len(unexpected) > 5 else ""
-        verb = "has" if len(unexpected) == 1 else "have"
+        verb, which = ("has", "It is") if len(unexpected) == 1 else ("have", "They are")
         title = f"{counted(len(unexpected), 'column')} {verb} moved since training."
-        found.append(Finding(title, f"{', '.join(unexpected[:5])}{more}."))
+        found.append(Finding(title, f"{which} {', '.join(unexpected[:5])}{more}."))
     if given and given.rows.y is not None and classes_of(model):
         n_unknown = int((given.rows.y < 0).any(axis=1).sum())
         if n_unknown:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtri, ndtr
+from scipy.special import betainc, chdtri
 
 from stillwood import _core
 from stillwood._report.routes import Routes, some_trees
@@ -34,8 +34,8 @@ def _fill_every_leaf(core: _core.Model, rows: Rows) -> bool:
         then = np.maximum(nodes["n_node_samples"][leaves], 1)
         if (np.bincount(tree.apply(rows.x).ravel(), minlength=len(leaves))[leaves] < then).any():
             return False
-        # The number of leaves that new rows would leave short.
-        expected += ndtr((then - 0.5 - ratio * then) / np.sqrt(then * ratio * (1 + ratio))).sum()
+        # The number of leaves that new rows would leave short: their counts are negative binomial.
+        expected += betainc(then, then, 1 / (1 + ratio)).sum() if len(then) > 3 else 0
         if expected > 12:
             return True
     return False

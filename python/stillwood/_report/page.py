@@ -21,7 +21,11 @@ from stillwood._report.rows_section import rows_section
 from stillwood._report.svg import own_style
 from stillwood._report.wording import counted
 
-_LEARNERS = {"adaboost_m1": "AdaBoost", "extra_trees": "Extra-trees"}
+_LEARNERS = {
+    "adaboost_m1": "AdaBoost",
+    "boosted_survival": "Boosted survival model",
+    "extra_trees": "Extra-trees",
+}
 _TASKS = {"boosted_ranker": "Ranks the rows of each query", "boosted_survival": "Predicts a risk"}
 
 
@@ -94,5 +98,5 @@ def _summary(model: Any, given: Given | None, origin: Origin | None) -> str:
     if origin is Origin.TRAINING:
         return f"{summary} This report is on its training table, of {rows}."
     if origin is Origin.NEW and given.rows.y is not None:
-        return f"{summary} This report is on {rows}, with no sign that it has seen them."
+        return f"{summary} This report is on {rows} that seem to be new to it."
     return f"{summary} This report is on {rows}."

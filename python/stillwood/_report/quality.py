@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -105,7 +106,7 @@ def assess(model: Any, given: Given | None) -> Assessment:
         if (predicted := held_out(model, given)) is None:
             return Assessment(Origin.TRAINING, _with_constant(model, given, recorded))
         predicted = _scorable(model, predicted)
-        return Assessment(Origin.TRAINING, recorded, _quality(model, predicted), predicted)
+        return Assessment(Origin.TRAINING, recorded, _quality(model, given, predicted), predicted)
     return _of_other_rows(model, given, recorded, has_record=own != 0)
 
 
@@ -119,7 +120,7 @@ def _of_other_rows(
     predicted = Predicted(rows, values, what)
     measured = None
     if rows.y is not None:
-        measured = _quality(model, predicted := _scorable(model, predicted))
+        measured = _quality(model, given, predicted := _scorable(model, predicted))
     if not has_record:
         return Assessment(Origin.UNKNOWN, recorded, measured, predicted)
     routes, counterpart, change = trace(model, given.rows), None, 0.0
@@ -170,11 +171,13 @@ def _scorable(model: Any, predicted: Predicted) -> Predicted:
     return predicted if kept.all() else predicted[kept]
 
 
-def output_names(model: Any) -> list[str | None]:
+def _output_names(model: Any, y: Any) -> list[str | None]:
     """What the outputs are called, as far as a report shows them. A lone one needs no name."""
     if model.n_outputs_ == 1:
         return [None]
-    return [f"output {k}" for k in range(min(model.n_outputs_, MOST_OUTPUTS))]
+    frame = nw.from_native(y, eager_only=True, pass_through=True)
+    names = frame.columns if isinstance(frame, nw.DataFrame) else range(model.n_outputs_)
+    return [name if isinstance(name, str) else f"output {name}" for name in names[:MOST_OUTPUTS]]
 
 
 def _score(model: Any, predicted: Predicted, output: int, measure: Measure, values: Any) -> float:
@@ -183,9 +186,9 @@ def _score(model: Any, predicted: Predicted, output: int, measure: Measure, valu
         return measure.metric(truth_of(model, rows, output), values, weights_of(rows))
 
 
-def _quality(model: Any, predicted: Predicted) -> Quality:
+def _quality(model: Any, given: Given, predicted: Predicted) -> Quality:
     scores, rows, outputs = [], predicted.rows, by_output(model, predicted.values)
-    for k, name in enumerate(output_names(model)):
+    for k, name in enumerate(_output_names(model, given.y)):
         for one in measures(model, rows, k):
             own, plain = (
                 _score(model, predicted, k, one, values)

@@ -8,7 +8,7 @@ import numpy as np
 
 from stillwood._report.blocks import Bar, Card, Cards, Section, Table
 from stillwood._report.held_out import Predicted
-from stillwood._report.quality import MOST_OUTPUTS, Assessment, Origin, Quality, output_names
+from stillwood._report.quality import MOST_OUTPUTS, Assessment, Origin, Quality
 from stillwood._report.rows import by_output, classes_of
 from stillwood._report.scores import rarer_class, truth_of, weights_of
 from stillwood._report.svg import picture
@@ -68,7 +68,8 @@ def quality_section(model: Any, assessment: Assessment) -> Section:
         lead += f" These are the first {MOST_OUTPUTS} of {model.n_outputs_:,} outputs."
     title = _HEADINGS.get(assessment.origin or Origin.TRAINING, "Held-out quality")
     section = Section(title, [lead, _scores_table(quality)])
-    for k, name in enumerate(output_names(model)[:_MOST_DRAWN_OUTPUTS]):
+    names = list(dict.fromkeys(score.output for score in quality.scores))
+    for k, name in enumerate(names[:_MOST_DRAWN_OUTPUTS]):
         cards = _cards(model, predicted, k)
         section.blocks.append(
             Cards([Card(f"{c.title}, {name}", c.body, c.caption) if name else c for c in cards])

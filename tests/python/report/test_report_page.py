@@ -178,7 +178,7 @@ def test_a_leak_is_pointed_out():
 )
 def test_a_column_that_has_moved_is_named(model, change, remark):
     page = sw.report(model, X_new.assign(**change), n_explained=0)
-    assert page.findings == [f"1 column has moved since training. “{next(iter(change))}”."]
+    assert page.findings == [f"1 column has moved since training. It is “{next(iter(change))}”."]
     assert remark in page.html
 
 
@@ -228,7 +228,7 @@ NUMBERS, GRADES = X.drop(columns="plan").to_numpy()[:120], np.digitize(y[:120], 
         (sw.AutoForestClassifier(), X[:60], GRADES[:60], "Sets of classes"),
         (sw.AdaBoostM1Classifier(n_estimators=5), NUMBERS, GRADES > 0, "Calibration of “False”"),
         (sw.ExtraTreesClassifier(5), sparse.csr_array(NUMBERS), GRADES, "The commonest mistakes"),
-        (sw.BoostedTreesRegressor(5, cv=2), NUMBERS, np.c_[y, -y][:120], "Residuals, output 1"),
+        (sw.BoostedTreesRegressor(5, cv=2), NUMBERS, X[["age", "noise"]][:120], "Residuals, noise"),
         (sw.DecisionTreeClassifier(), NUMBERS, np.c_[GRADES, GRADES > 0], "Predicts 2 labels"),
         (sw.BoostedTreesRanker(5, group_column="plan"), X[:120], GRADES, "Relevance by place"),
         (sw.BoostedTreesSurvival(5), NUMBERS, np.c_[GRADES > 0, 4 - GRADES], "Survival by risk"),

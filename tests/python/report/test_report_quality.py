@@ -175,3 +175,8 @@ def test_coverage_from_the_training_table_is_near_that_of_new_rows(auto):
     found = sets(auto, assess(auto, read(auto, X[old], labels[old])).predicted, True)
     assert found[labels[old] == "rare", 0].mean() == pytest.approx(0.9, abs=0.04)
     assert found.mean() == pytest.approx(auto.predict_set(X[new]).mean(), abs=0.06)
+
+
+def test_many_new_rows_fill_the_leaves_of_a_tiny_model_and_are_still_new():
+    model = sw.BoostedTreesRegressor(50, random_state=0).fit(X[:8], z[:8])
+    assert origin(model, X[8:], z[8:]) is Origin.NEW
