@@ -216,9 +216,7 @@ def converted(data: Path) -> None:
     ):
         models, ratios = [sw.convert(theirs.fit(X, y > 0)), theirs], []
         for rows, repeats in [(X, 3), (X[:1], 200)]:
-            own, other = least_times(
-                [partial(one.predict_proba, rows) for one in models], repeats, time.perf_counter
-            )
+            own, other = least_times([partial(one.predict_proba, rows) for one in models], repeats)
             ratios.append(other / own)
         print_row([type(theirs).__name__, *ratios])
 

@@ -21,7 +21,7 @@ import pandas as pd
 from common import parse_arguments, print_header, print_row, seconds
 from distributed import Client, LocalCluster, wait
 from large import Case, generated, same_trees
-from memory import resident
+from memory import forget_peak, resident
 
 import stillwood as sw
 from stillwood.distributed._hosts import Hosts
@@ -74,11 +74,6 @@ def speed(_: Path) -> None:
     )
     for row in rows:
         print_row(row)
-
-
-def forget_peak() -> int:
-    Path("/proc/self/clear_refs").write_text("5")
-    return resident()
 
 
 def memory(_: Path) -> None:

@@ -98,3 +98,9 @@ def print_header(title: str, columns: Sequence[str]) -> None:
 def print_row(cells: Iterable[Any]) -> None:
     texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
     print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def print_summary(rows: Sequence[Sequence[float]], blanks: int = 0) -> None:
+    """End a table of ratios. One far ratio can move their mean, so the median stands beside it."""
+    for name, average in (("geometric mean", geometric_mean), ("median", np.median)):
+        print_row([name, *[""] * blanks, *map(average, zip(*rows, strict=True))])

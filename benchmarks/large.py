@@ -1,11 +1,11 @@
-"""Boosted trees where fits are slow, beside LightGBM and XGBoost: many rows, columns or classes.
+"""Boosted trees beside LightGBM and XGBoost, from small tables to many rows, columns or classes.
 
-The data folder needs structured/sgemm_runtime.csv.gz and structured/australia_rain.csv.gz.
+The data folder needs real/, structured/sgemm_runtime.csv.gz and structured/australia_rain.csv.gz.
 """
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -16,17 +16,17 @@ import numpy as np
 import pandas as pd
 import xgboost
 from common import (
-    geometric_mean,
     least_times,
     parse_arguments,
     print_header,
     print_row,
+    print_summary,
     read_table,
     seconds,
     split,
 )
-from memory import in_new_process, resident
-from real_tables import RealTable, make
+from memory import forget_peak, in_new_process, resident
+from real_tables import RealTable, make, suite
 from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss, mean_squared_error
 from threadpoolctl import threadpool_limits
@@ -37,6 +37,7 @@ LIBRARIES = ["Stillwood", "LightGBM", "XGBoost"]
 SAME_TREES = [
     ("1,000,000 by 28", 31),
     ("1,000,000 by 28", 255),
+    ("flights", 31),
     ("sgemm_runtime", 255),
     ("australia_rain", 255),
     ("20,000 by 1,000", 31),
@@ -103,30 +104,42 @@ def same_trees(library: str, case: Case, leaves: int, n_jobs: int = 1) -> Any:
     return getattr(sw, "BoostedTrees" + task)(max_leaf_nodes=leaves, **every, **shared)
 
 
-def speed(data: Path) -> None:
-    print_header(
-        "The same 100 rounds on one thread: their time over ours, and our loss over LightGBM's.",
-        ["table", "leaves", "fit: LightGBM", "XGBoost", "predict: LightGBM", "XGBoost", "loss"],
-    )
-    least = []
-    for name, leaves in SAME_TREES:
-        case = load(data, name)
+def race(title: str, cases: Iterable[tuple[str, int, Case]]) -> None:
+    """The same 100 rounds on one thread: their time over ours, and our loss over LightGBM's."""
+    peers = [*LIBRARIES[1:], "the faster"]
+    speeds = [f"{step}: {peer}" for step in ("fit", "predict") for peer in peers]
+    print_header(title, ["table", "rows", "leaves", *speeds, "loss"])
+    rows = []
+    for name, leaves, case in cases:
         models = [same_trees(library, case, leaves) for library in LIBRARIES]
-        fit = np.array([seconds(partial(model.fit, case.X, case.y)) for model in models])
-        predict = np.array(least_times([case.predictor(model) for model in models], 2))
-        ratios = [fit[1:] / fit[0], predict[1:] / predict[0]]
-        least.append([min(ratio) for ratio in ratios])
-        loss = case.loss(models[0]) / case.loss(models[1])
-        print_row([name, leaves, *np.concatenate(ratios), f"{loss:.3f}"])
-    means = map(geometric_mean, zip(*least, strict=True))
-    print("\nOver the faster, as a geometric mean: fit {:.2f}, predict {:.1f}.".format(*means))
+        fits = least_times([partial(model.fit, case.X, case.y) for model in models], 2)
+        predictions = least_times([case.predictor(model) for model in models], 2)
+        ratios = [
+            their / ours
+            for ours, *theirs in (fits, predictions)
+            for their in (*theirs, min(theirs))
+        ]
+        rows.append([*ratios, case.loss(models[0]) / case.loss(models[1])])
+        print_row([name, f"{len(case.y):,}", leaves, *rows[-1]])
+    print_summary(rows, blanks=2)
+
+
+def speed(data: Path) -> None:
+    race("Large tables.", ((name, leaves, load(data, name)) for name, leaves in SAME_TREES))
+
+
+def small(data: Path) -> None:
+    def case_of(table: RealTable) -> Case:
+        X, (train, test) = table.as_taken_by("BoostedTrees"), table.split()
+        return Case(X.iloc[train], table.y[train], X.iloc[test], table.y[test])
+
+    race("Small tables.", ((table.name, 31, case_of(table)) for table in suite(data)))
 
 
 def added_memory(data: Path, name: str, leaves: int, library: str) -> int:
     case = load(data, name)
     model = same_trees(library, case, leaves).set_params(n_estimators=10)
-    before = resident()
-    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
+    before = forget_peak()
     model.fit(case.X, case.y)
     return resident("VmHWM") - before
 
@@ -139,7 +152,7 @@ def memory(data: Path) -> None:
 
 
 def threads(data: Path) -> None:
-    print_header("The speed of a fit on two threads, over one.", ["table", "leaves", "gain"])
+    print_header("The gain from a second thread, in wall time.", ["table", "leaves", "gain"])
     for name, leaves in SAME_TREES:
         case = load(data, name)
         models = (same_trees("Stillwood", case, leaves, n_jobs) for n_jobs in (1, 2))
@@ -177,7 +190,7 @@ def latency(data: Path) -> None:
         for size in sizes:
             batches = [records[i : i + size] for i in range(0, min(200 * size, 2048), size)]
             calls = [partial(model.predict, batch) for batch in batches]
-            yield 1e6 * float(np.median(least_times(calls, 2, time.perf_counter))) / size
+            yield 1e6 * float(np.median(least_times(calls, 2))) / size
 
     print_header(
         "The auto forest's microseconds a row, by the records in a call.",
@@ -227,7 +240,7 @@ def growth(_: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (speed, memory, threads, classes, latency, growth)
+    part.__name__: part for part in (speed, small, memory, threads, classes, latency, growth)
 }
 
 if __name__ == "__main__":

@@ -26,6 +26,13 @@ def resident(field: str = "VmRSS") -> int:
     return int(status.split(f"{field}:")[1].split()[0]) * 1024
 
 
+def forget_peak() -> int:
+    """Start the peak anew, and give the bytes that it starts from."""
+    held = resident()
+    Path("/proc/self/clear_refs").write_text("5")
+    return held
+
+
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
@@ -66,8 +73,7 @@ def fit_cost(learner: str, n_rows: int) -> tuple[float, float, float, float]:
     X, y = sw.datasets.make_waveform(n_rows, random_state=0)
     X = X.astype(np.float32)
     model = getattr(sw, f"{learner}Classifier")(10, random_state=0)
-    before = resident()
-    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
+    before = forget_peak()
     time = seconds(lambda: model.fit(X, y))
     return time, X.nbytes + y.nbytes, resident() - before, resident("VmHWM") - before
 

@@ -19,14 +19,19 @@ def index(data: Path) -> pd.DataFrame:
     return pd.read_csv(data / "real" / "INDEX.csv", index_col="name")
 
 
+def read_csv(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
+
+
 class RealTable:
     def __init__(self, data: Path, name: str) -> None:
-        path = data / "real" / f"{name}.csv.gz"
-        self.name = name
-        self.X = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
-        self.classifies = index(data).task[name] == "classification"
+        classifies = index(data).task[name] == "classification"
+        self.hold(name, read_csv(data / "real" / f"{name}.csv.gz"), classifies)
+
+    def hold(self, name: str, frame: pd.DataFrame, classifies: bool) -> None:
+        self.name, self.X, self.classifies = name, frame, classifies
         target = self.X.pop("target")
-        self.y = pd.factorize(target, sort=True)[0] if self.classifies else target.to_numpy(float)
+        self.y = pd.factorize(target, sort=True)[0] if classifies else target.to_numpy(float)
         self.text = list(self.X.select_dtypes(exclude="number"))
 
     def split(self, most_train: int | None = 5000) -> tuple[Any, Any]:

@@ -137,10 +137,10 @@ def shallow_forests(data: Path) -> None:
     print_row(["geometric mean", geometric_mean(ratios)])
 
 
-def fit_times(library: str, data: Path) -> list[float]:
+def fit_times(data: Path) -> list[float]:
     """The geometric mean over the main workloads, for extra-trees and for random forests."""
     results = (
-        [measure(library, learner, load(data, name)) for name in MAIN]
+        [measure("Stillwood", learner, load(data, name)) for name in MAIN]
         for learner in ("ExtraTrees", "RandomForest")
     )
     return [geometric_mean(found[0] for found in row if found) for row in results]
@@ -148,19 +148,20 @@ def fit_times(library: str, data: Path) -> list[float]:
 
 def vector_paths(data: Path) -> None:
     print_header(
-        "Fit on each vector path, as geometric means.", ["path", "extra-trees", "random forest"]
+        f"The time of a fit on each vector path, over that with {sw.simd_level()}.",
+        ["path", "extra-trees", "random forest"],
     )
-    base = np.array(fit_times("scikit-learn", data))
+    base = np.array(fit_times(data))
     levels = ["portable", "avx2", "avx512"]
-    for level in levels[: levels.index(sw.simd_level()) + 1]:
+    for level in levels[: levels.index(sw.simd_level())]:
         # The path is chosen when the library starts, so each needs a process of its own.
-        script = "from speed import *; print(*fit_times('Stillwood', Path(sys.argv[1])))"
+        script = "from speed import *; print(*fit_times(Path(sys.argv[1])))"
         printed = subprocess.check_output(
             [sys.executable, "-c", script, data.resolve()],
             cwd=Path(__file__).parent,
             env=os.environ | {"STILLWOOD_SIMD": level},
         )
-        print_row([level, *(base / np.array(printed.split(), dtype=float))])
+        print_row([level, *(np.array(printed.split(), dtype=float) / base)])
 
 
 def both_forests(title: str, names: list[str], data: Path) -> None:

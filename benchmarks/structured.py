@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import geometric_mean, parse_arguments, print_header, print_row, seconds
-from real_tables import RealTable, make
+from common import parse_arguments, print_header, print_row, print_summary, seconds
+from real_tables import RealTable, make, read_csv
 from threadpoolctl import threadpool_limits
 
 CALENDAR = ["hour", "day_of_week", "day", "month", "day_of_year"]
@@ -22,11 +22,8 @@ class StructuredTable(RealTable):
     """Stillwood gets the frame as it is read, with no hint and without its group column."""
 
     def __init__(self, path: Path, about: pd.Series) -> None:
-        self.name, self.about = path.name.removesuffix(".csv.gz"), about
-        self.X = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
-        self.classifies = about.task != "regression"
-        target = self.X.pop("target")
-        self.y = pd.factorize(target, sort=True)[0] if self.classifies else target.to_numpy(float)
+        self.hold(path.name.removesuffix(".csv.gz"), read_csv(path), about.task != "regression")
+        self.about = about
         self.groups = self.X.pop(about.group_column) if about.kind == "grouped" else None
         self.text = []
 
@@ -98,9 +95,7 @@ def compare(kind: str, data: Path) -> None:
                 fit / measure(table, make("AutoForest", table, text_features=None), table.X)[1]
             )
         print_row([name, model.validation_["cv"], *figures[-1]])
-    losses, covered, *times = zip(*figures, strict=True)
-    means = [geometric_mean(losses), float(np.median(covered)), *map(geometric_mean, times)]
-    print_row(["geometric mean; for coverage, median", "", *means])
+    print_summary(figures, blanks=1)
 
 
 def spam(data: Path) -> None:

@@ -3,138 +3,89 @@
 The data folder needs real/INDEX.csv and real/NAME.csv.gz; the part "numeric" reads tabular/.
 """
 
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from accuracy import NUMERIC
 from common import (
     error,
-    geometric_mean,
-    least_times,
     parse_arguments,
     print_header,
     print_row,
+    print_summary,
     read_table,
     seconds,
     split,
 )
-from memory import in_new_process, resident
+from other_tables import other_tables
 from real_tables import RealTable, make, suite
 from sklearn.metrics import mean_poisson_deviance
 from threadpoolctl import threadpool_limits
 
 import stillwood as sw
 
-SAME_TREES = {
-    "BoostedTrees": {
-        "n_estimators": 100,
-        "max_leaf_nodes": 31,
-        "min_samples_leaf": 20,
-        "learning_rate": 0.1,
-        "max_features": None,
-        "max_samples": None,
-    },
-    "LightGBM": {"n_estimators": 100, "num_leaves": 31},
+MODELS = {
+    "AutoForest": "auto forest",
+    "BoostedTrees": "boosted trees",
+    "LightGBM": "LightGBM",
+    "XGBoost": "XGBoost",
+    "RandomForest": "random forest",
 }
 
 
-def measure(name: str, table: RealTable, train: Any, test: Any, **parameters: Any) -> np.ndarray:
+class Result(NamedTuple):
     """The loss, and the seconds to fit and to predict."""
-    model, X = make(name, table, **parameters), table.as_taken_by(name)
+
+    loss: float
+    fit: float
+    predict: float
+
+
+def measure(name: str, table: RealTable, train: Any, test: Any) -> Result:
+    model, X = make(name, table), table.as_taken_by(name)
     X_train, X_test = X.iloc[train], X.iloc[test]
     fit = seconds(lambda: model.fit(X_train, table.y[train]))
     predict = partial(model.predict_proba if table.classifies else model.predict, X_test)
-    return np.array([table.loss(model, predict(), test), fit, seconds(predict, 2)])
+    return Result(table.loss(model, predict(), test), fit, seconds(predict, 2))
 
 
-def print_table(title: str, columns: list[str], rows: Iterator[tuple[str, list[float]]]) -> Any:
-    print_header(title, ["set", *columns])
-    figures = []
-    for name, row in rows:
-        figures.append(row)
-        print_row([name, *row])
-    print_row(["geometric mean", *map(geometric_mean, zip(*figures, strict=True))])
-    return np.array(figures)
+def compare(title: str, tables: Iterable[RealTable], most_train: int | None = 5000) -> None:
+    """Each model's loss over CatBoost's, and the auto forest's times over its peers'."""
+    times = ["fit / CatBoost", "fit / LightGBM", "predict / random forest"]
+    print_header(title, ["table", "rows", "fit (s)", *MODELS.values(), *times])
+    rows = []
+    for table in tables:
+        train, test = table.split(most_train)
+        found = {name: measure(name, table, train, test) for name in ["CatBoost", *MODELS]}
+        auto = found["AutoForest"]
+        rows.append(
+            [
+                *(found[name].loss / found["CatBoost"].loss for name in MODELS),
+                *(auto.fit / found[name].fit for name in ("CatBoost", "LightGBM")),
+                auto.predict / found["RandomForest"].predict,
+            ]
+        )
+        print_row([table.name, f"{len(train):,}", auto.fit, *rows[-1]])
+    print_summary(rows, blanks=2)
+    print(f"\nThe auto forest beats CatBoost on {sum(row[0] < 1 for row in rows)} of {len(rows)}.")
 
 
-def accuracy(data: Path) -> None:
-    others = ["AutoForest", "BoostedTrees", "LightGBM", "XGBoost", "RandomForest"]
-
-    def rows() -> Iterator[tuple[str, list[float]]]:
-        for table in suite(data):
-            found = {name: measure(name, table, *table.split()) for name in ["CatBoost", *others]}
-            loss, fit, _ = found["CatBoost"]
-            auto = found["AutoForest"]
-            times = [auto[1] / fit, auto[2] / found["RandomForest"][2]]
-            yield table.name, [*(found[name][0] / loss for name in others), *times]
-
-    figures = print_table(
-        "Loss over CatBoost's, all at their defaults.",
-        [
-            "auto forest",
-            "boosted trees",
-            "LightGBM",
-            "XGBoost",
-            "random forest",
-            "fit time over CatBoost's",
-            "prediction time over the random forest's",
-        ],
-        rows(),
-    )
-    print(f"\nThe auto forest beats CatBoost on {(figures[:, 0] < 1).sum()} of {len(figures)}.")
+def others(_: Path) -> None:
+    compare("Tables that took no part in the choice of the recipes.", other_tables())
 
 
-def speed(data: Path) -> None:
-    def rows() -> Iterator[tuple[str, list[float]]]:
-        for table in [RealTable(data, "flights"), RealTable(data, "covertype_50k"), *suite(data)]:
-            parts = table.split(None)
-            ours, theirs = (measure(n, table, *parts, **same) for n, same in SAME_TREES.items())
-            yield table.name, [ours[0] / theirs[0], *(theirs / ours)[1:]]
-
-    print_table(
-        "100 trees of 31 leaves on 80% of the rows, beside LightGBM's.",
-        ["loss ratio", "fit speed", "prediction speed"],
-        rows(),
-    )
-
-
-def added_memory(data: Path, table_name: str, name: str) -> int:
-    table = RealTable(data, table_name)
-    model, X = make(name, table, **SAME_TREES[name]), table.as_taken_by(name)
-    before = resident()
-    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-    model.fit(X, table.y)
-    return resident("VmHWM") - before
-
-
-def memory(data: Path) -> None:
-    print_header(
-        "The peak that a fit of those trees adds to the process.", ["set", "over LightGBM's"]
-    )
-    for table in ("flights", "covertype_50k"):
-        ours, theirs = (in_new_process(added_memory, data, table, name) for name in SAME_TREES)
-        print_row([table, ours / theirs])
-
-
-def threads(data: Path) -> None:
-    table = RealTable(data, "flights")
-    X = table.as_taken_by("BoostedTrees")
-    models = (make("BoostedTrees", table, **SAME_TREES["BoostedTrees"], n_jobs=n) for n in (1, 2))
-    one, two = least_times([partial(m.fit, X, table.y) for m in models], 8, time.perf_counter)
-    print(f"\nA second thread makes those trees {one / two:.2f} times as fast on flights.")
+def development(data: Path) -> None:
+    compare("The tables on which the recipes were chosen.", suite(data))
 
 
 def large(data: Path) -> None:
-    table = RealTable(data, "flights")
-    ours, theirs = (measure(n, table, *table.split(None)) for n in ("AutoForest", "LightGBM"))
-    loss, fit, _ = ours / theirs
-    print(f"\nFlights: the auto forest has {loss:.3f} of LightGBM's loss at {fit:.1f}x its time.")
+    names = ["covertype_50k", "give_me_some_credit", "flights"]
+    compare("Large tables, on 80% of their rows.", (RealTable(data, n) for n in names), None)
 
 
 def counts(data: Path) -> None:
@@ -160,23 +111,24 @@ def numeric(data: Path) -> None:
         X_train, y_train, X_test, y_test = split(X, y, seed, 2000)
         return error(kind(random_state=seed).fit(X_train, y_train).predict(X_test), y_test)
 
-    def rows() -> Iterator[tuple[str, list[float]]]:
-        for name in NUMERIC:
-            X, y = read_table(data, name)
-            seeds = range(6 if len(y) < 1500 else 2)
-            auto, soft = (
-                np.mean([error_of(kind, X, y, s) for s in seeds])
-                for kind in (sw.AutoForestClassifier, sw.SoftForestClassifier)
-            )
-            yield name, [auto / soft]
-
-    print_table(
-        "Numeric sets, at most 2,000 training rows.", ["error over the soft forest's"], rows()
+    print_header(
+        "Numeric sets, at most 2,000 training rows.", ["set", "error over the soft forest's"]
     )
+    rows = []
+    for name in NUMERIC:
+        X, y = read_table(data, name)
+        seeds = range(6 if len(y) < 1500 else 2)
+        auto, soft = (
+            np.mean([error_of(kind, X, y, s) for s in seeds])
+            for kind in (sw.AutoForestClassifier, sw.SoftForestClassifier)
+        )
+        rows.append([auto / soft])
+        print_row([name, *rows[-1]])
+    print_summary(rows)
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (accuracy, speed, memory, threads, large, counts, numeric)
+    part.__name__: part for part in (others, development, large, counts, numeric)
 }
 
 if __name__ == "__main__":
