@@ -20,7 +20,7 @@ SIZES = {"under 1,000": 1000, "1,000 or more": np.inf}
 def read(path: Path) -> tuple[pd.DataFrame, pd.Series]:
     """With the rows shuffled, so that any part of them is like any other."""
     frame = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
-    frame = frame.sample(frac=1, random_state=0, ignore_index=True)
+    frame = frame.sample(frac=1, random_state=0, ignore_index=True).copy()
     return frame, frame.pop("target")
 
 

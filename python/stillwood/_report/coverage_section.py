@@ -43,6 +43,8 @@ def _of_intervals(model: Any, predicted: Predicted, is_training: bool) -> Sectio
     if (found := intervals(model, predicted, is_training)) is None:
         return None
     predicted, ends = found
+    if not np.isfinite(ends).all():
+        return Section("Intervals", ["Too few rows were held out for the intervals to have ends."])
     (low, high), values = ends.T, predicted.values[:, 0]
     y, weights = predicted.rows.y[:, 0], weights_of(predicted.rows)
     inside, order = (low <= y) & (y <= high), np.argsort(values, kind="stable")
