@@ -44,7 +44,7 @@ def series_explanation(
     largest = np.argsort(-np.abs(shares).max(axis=1), kind="stable")
     shown = np.sort(largest[: read_count(max_channels, "max_channels")])
     step = 1 / (explanation.sample_rate or 1)
-    times = np.arange(shares.shape[1]) * step
+    times: Floats = np.arange(shares.shape[1], dtype=np.float64) * step
     drawn = [
         (name, spectrum)
         for name, spectrum in (
@@ -55,8 +55,8 @@ def series_explanation(
     ]
     ax, *below = _stacked(ax, 1 + len(drawn), 1.3 + 0.8 * len(shown))
     for panel, (name, spectrum) in zip(below, drawn, strict=True):
-        own = spectrum._replace(values=spectrum.values[..., k])
-        _draw_spectrum(panel, explanation, name, own, shown)
+        of_class = spectrum._replace(values=spectrum.values[..., k])
+        _draw_spectrum(panel, explanation, name, of_class, shown)
     limit = np.abs(shares).max() / step or 1
     image = ax.imshow(
         shares[shown] / step,
