@@ -12,7 +12,6 @@ from stillwood._command.files import open_table
 from stillwood._command.messages import in_our_terms, note, quoted
 from stillwood._command.target import read_target
 from stillwood._command.writing import check_outputs
-from stillwood._whole_file import whole_file
 
 
 class _Named(np.ndarray[Any, Any]):
@@ -25,9 +24,7 @@ def write_report(model: Any, X: Any, y: Any, target: str | None, path: str) -> N
     if y is not None:
         y = y.view(_Named)
         y.name = target
-    page = stillwood.report(model, X, y).html
-    with whole_file(path) as file:
-        file.write(page.encode())
+    stillwood.report(model, X, y).save(path)
     print(f"Wrote the report to {path}.")
 
 
