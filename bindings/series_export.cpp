@@ -57,7 +57,8 @@ py::object account_of(const Model& model) {
   if (!novelty) return py::none();
   py::list tests;
   for (const WatchedTest& test : novelty->tests)
-    tests.append(py::make_tuple(test.feature, test.centre, test.unit, test.has_gaps));
+    tests.append(
+        py::make_tuple(test.feature, test.centre, test.unit, test.has_gaps, test.never_zero));
   py::list regimes;
   for (const Regime& regime : novelty->regimes)
     regimes.append(py::make_tuple(regime.usual, regime.per_below, regime.per_above));

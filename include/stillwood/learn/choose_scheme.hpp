@@ -85,7 +85,7 @@ class SchemeChooser {
               clock->in_order ? "" : " They are not in its order, so the folds are no periods."));
     }
     if (scheme.frontier) return scheme;
-    scheme.reason += concat(" A later ", name, " is allowed the errors that forecasts had.");
+    scheme.reason += concat(" Intervals and sets widen for a later ", name, ".");
     scheme.frontier = clock->feature;
     scheme.has_clock = true;
     return scheme;

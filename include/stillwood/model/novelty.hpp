@@ -28,8 +28,12 @@ struct WatchedTest {
   double centre = 0;
   double unit = 1;
   bool has_gaps = false;  ///< Whether some training series lacked its channel.
+  /// Whether 0 would mean a flat channel, which no training series had. It is then far out, even
+  /// where the reach, which is on a linear scale, goes below 0.
+  bool never_zero = false;
 
   float pack(double value) const {
+    if (never_zero && value == 0) return -1e30F;
     return static_cast<float>(std::clamp((value - centre) * unit, -1e30, 1e30));
   }
   double unpack(double packed) const { return centre + packed / unit; }

@@ -99,12 +99,13 @@ def _spectra(program: Program, carriers: Any, views: set[int], length: int) -> t
 
 
 def _novelty(program: Program, account: dict[str, Any]) -> None:
-    features, centres, units, gaps = zip(*account["tests"], strict=True)
+    features, centres, units, gaps, never_zero = zip(*account["tests"], strict=True)
     usual, per_below, per_above = zip(*account["regimes"], strict=True)
     program.counts("watched_test", "The features that novelty is judged by.", features)
     program.reals("watched_centre", "What is taken from each.", centres)
     program.reals("watched_unit", "What it is then multiplied by.", units)
     program.counts("watched_gaps", "Whether it was ever missing in training.", gaps)
+    program.counts("watched_never_zero", "Whether 0 is far out, as of a dead sensor.", never_zero)
     program.reals("usual", "By regime and watched feature, its usual value.", usual)
     program.reals("per_below", "1 over its reach below that.", per_below)
     program.reals("per_above", "1 over its reach above that.", per_above)

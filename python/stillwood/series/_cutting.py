@@ -16,7 +16,6 @@ from stillwood.series._labels_along import (
     check_no_label_channel,
     is_quantity,
     label_codes,
-    without_labels,
 )
 from stillwood.series._named import described
 from stillwood.series._pairing import paired
@@ -106,7 +105,7 @@ def windows(
     recording : array-like of shape (time,) or (channels, time), or data frame
         A frame has a row for each instant. Its time stamps, if any, are honoured.
     labels : array-like of shape (time,), or the name of a column
-        If they are a column of the frame, or a capped copy of one, that is not a channel.
+        If they are a column of the frame, or a capped or scaled copy of one, that is not a channel.
     length, step : int
         The samples in a window, and from the start of one to that of the next.
     by : column name, list of column names, or array-like of shape (time,), default=None
@@ -117,7 +116,7 @@ def windows(
         takes a column of rising numbers that is named as a clock is, such as "seconds".
     task : {"auto", "classification", "regression"}, default="auto"
         "auto" takes numbers for a target if they change too often to be classes: at most
-        instants, or within most windows and among more than 32 values.
+        instants, or among more than 16 values and more than once a window.
 
     Returns
     -------
@@ -138,7 +137,7 @@ def windows(
     """
     length, step = read_count(length, "length"), read_count(step, "step")
     labels = _read_labels(recording, labels)
-    log = read_log(without_labels(recording, labels, by), by, time)
+    log = read_log(recording, labels, by, time)
     # In a list, numpy would turn a NaN among texts into one more text.
     given = np.asarray(labels, object if isinstance(labels, list | tuple) else None)
     if given.shape != (shape := log.recording.values.shape[1:]):

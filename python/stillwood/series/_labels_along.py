@@ -12,7 +12,7 @@ from stillwood.series._named import Sampling
 #: A code for the label changes at most this many times as often as the label does.
 _LEVELS_PER_LABEL = 10
 #: Numbers with more distinct values than this are hardly codes for classes.
-_MOST_CLASSES = 32
+_MOST_CLASSES = 16
 
 
 def label_codes(labels: Labels) -> Integers:
@@ -33,9 +33,10 @@ def as_numbers(labels: Labels) -> Labels | None:
 def is_quantity(numbers: Labels, length: int) -> bool:
     """Whether they change too often to be classes that last for windows of this length."""
     known = numbers[~np.isnan(numbers)]
-    lasting = np.diff(np.r_[-1, np.flatnonzero(known[1:] != known[:-1]), len(known) - 1])
-    n_values, usual = len(np.unique(known)), np.median(lasting)
-    return bool(usual < length and n_values > (2 if usual <= 2 else _MOST_CLASSES))
+    n_values, n_stretches = len(np.unique(known)), 1 + np.count_nonzero(known[1:] != known[:-1])
+    if 2 * n_stretches > len(known):
+        return n_values > 2
+    return bool(n_values > _MOST_CLASSES and length * n_stretches > len(known))
 
 
 def _is_capped_copy(channel: Labels, targets: Labels) -> bool:
@@ -46,19 +47,27 @@ def _is_capped_copy(channel: Labels, targets: Labels) -> bool:
     return np.array_equal(capped, targets[known])
 
 
-def without_labels(recording: Any, labels: Any, by: Any) -> Any:
-    """The recording, less the column that its labels are, or are a capped copy of, unless ``by``
-    names it."""
+def _follows_from(column: Labels, targets: Labels) -> bool:
+    """Whether they are the column, capped, or on another scale with many values."""
+    known = ~np.isnan(targets)
+    order = np.argsort(column[known], kind="stable")
+    rises, steps = np.diff(column[known][order]), np.diff(targets[known][order].astype(float))
+    is_monotone = ((steps >= 0).all() or (steps <= 0).all()) and (rises[steps != 0] > 0).all()
+    return bool(is_monotone and np.count_nonzero(steps) >= _MOST_CLASSES) or _is_capped_copy(
+        column, targets
+    )
+
+
+def without_labels(recording: Any, labels: Any) -> Any:
+    """The recording, less the column that its labels are, or are a capped or scaled copy of."""
     frame, name = as_frame(recording, "the recording"), getattr(labels, "name", None)
     if frame is None or name not in frame.columns or len(frame.columns) == 1:
-        return recording
-    if name in ([by] if isinstance(by, str) else by if isinstance(by, list | tuple) else ()):
         return recording
     own, given = frame.get_column(name).to_numpy(), np.asarray(labels)
     is_same = np.array_equal(label_codes(own), label_codes(given))
     if not is_same and own.shape == given.shape:
         column, targets = as_numbers(own), as_numbers(given)
-        is_same = column is not None and targets is not None and _is_capped_copy(column, targets)
+        is_same = column is not None and targets is not None and _follows_from(column, targets)
     return frame.drop([name]).to_native() if is_same else recording
 
 

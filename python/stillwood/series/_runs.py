@@ -7,10 +7,19 @@ import numpy as np
 
 from stillwood._typing import Integers, Labels, Matrix
 from stillwood.series._collections import read_recording
-from stillwood.series._frames import Recording, as_frame, find_clock, rows_by_case, with_levels
+from stillwood.series._frames import (
+    Recording,
+    as_frame,
+    find_clock,
+    index_of,
+    rows_by_case,
+    with_levels,
+)
 from stillwood.series._grid import check_grid, on_grid, sampled_at, timed, usual_step
+from stillwood.series._labels_along import without_labels
 from stillwood.series._long_tables import read_ids
 from stillwood.series._named import Sampling
+from stillwood.series._pairing import paired
 
 
 class Run(NamedTuple):
@@ -29,13 +38,25 @@ class Log(NamedTuple):
     subjects: Labels | None
 
 
-def read_log(log: Any, by: Any, time: Hashable | None) -> Log:
-    """``by`` is None, the names of columns, or an id for each instant."""
+def _is_names(by: Any, log: Any) -> bool:
+    """A list is of columns, unless it is as long as a log that lacks the first of them."""
+    frame = as_frame(log, "the recording")
+    if not isinstance(by, list | tuple) or frame is None:
+        return False
+    return len(by) != len(frame) or by[0] in frame.columns
+
+
+def read_log(log: Any, labels: Any, by: Any, time: Hashable | None) -> Log:
+    """``by`` is None, the names of columns, or an id for each instant. Neither those nor the
+    ``labels`` are channels."""
     names, keys = [], {}
-    if isinstance(by, str) or (isinstance(by, list | tuple) and as_frame(log, "") is not None):
-        names = [by] if isinstance(by, str) else list(by)
+    if isinstance(by, str | int) or _is_names(by, log):
+        names = list(by) if isinstance(by, list | tuple) else [by]
     elif by is not None:
-        keys = {"by": np.asarray(by)}
+        by = paired(index_of(log), by, "by")
+        log, keys = without_labels(log, by), {"by": np.asarray(by)}
+    if getattr(labels, "name", None) not in names:
+        log = without_labels(log, labels)
     named = names if time is None else [*names, time]
     frame: Any = as_frame(with_levels(log, named), "the recording")
     for name in named:
@@ -49,8 +70,10 @@ def read_log(log: Any, by: Any, time: Hashable | None) -> Log:
     if dropped := names if time is None else [*names, time]:
         log = frame.drop(dropped).to_native()
     recording = read_recording(log, "the recording")
+    if time is not None:
+        recording = recording._replace(stamps=stamps, name=f"the recording, timed by {time!r},")
     return Log(
-        recording if stamps is None else recording._replace(stamps=stamps),
+        recording,
         _rows_of_runs(keys, recording.values.shape[1]),
         next(iter(keys.values()), None),
     )

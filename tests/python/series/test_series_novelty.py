@@ -171,10 +171,35 @@ def test_a_dead_sensor_gets_every_class_from_a_forest_of_few_tests():
     assert forest.predict_set([STRANGE["dead"], X[0]]).sum(axis=1).tolist() == [3, 1]
 
 
+@pytest.mark.parametrize("length", [128, 1024])
+def test_a_normal_series_that_lacks_its_last_sample_is_still_normal(length):
+    X = np.random.default_rng(0).normal(size=(200, length))
+    assert np.mean(NoveltyDetector(random_state=0).fit(X[:100]).predict(X[100:, :-1]) < 0) < 0.08
+
+
+def test_a_frozen_channel_is_novel_among_series_of_any_loudness():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(81, 3, 64)) * np.exp(rng.uniform(-6, 0, (81, 3, 1)))
+    X[0, 1] = X[0, 1, 0]
+    assert NoveltyDetector(**SMALL).fit(X[1:]).predict(X[:1]).tolist() == [-1]
+    X[1:20, 1] = 0.5
+    assert NoveltyDetector(**SMALL).fit(X[1:]).predict(X[5:6]).tolist() == [1]
+
+
+def test_a_glitch_in_training_does_not_blind_the_detector():
+    X = machine(70, 0)[0]
+    X[0, 7], X[30, 9] = -9999, 300
+    detector = NoveltyDetector(**SMALL).fit(X)
+    assert (detector.predict(list(STRANGE.values())) < 0).all()
+    assert np.mean(detector.predict(machine(200, 1)[0]) < 0) < 0.05
+
+
 def test_what_cannot_be_judged_is_refused_by_name():
     X, y = machine(30, 0, (1, 2))
     with pytest.raises(ValueError, match="at least two different series"):
-        NoveltyDetector(**SMALL).fit([X[0], X[0]])
+        NoveltyDetector(**SMALL).fit([X[0]] * 10)
+    with pytest.raises(ValueError, match=r"at least 10 normal series.*got 9"):
+        NoveltyDetector(**SMALL).fit(X[:9])
     for contamination in (0, 0.6, "auto"):
         with pytest.raises(ValueError, match="contamination"):
             NoveltyDetector(contamination).fit(X)

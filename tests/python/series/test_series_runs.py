@@ -66,6 +66,7 @@ def test_a_capped_target_is_no_channel():
     X, y, _ = windows(log, log["life"].clip(upper=20), 10, 1, by=by)
     assert X.channel_names == ["x", "y"]
     assert set(y) == set(range(21))
+    assert windows(log, log["life"].clip(upper=20) / 3, 10, 1, by=by)[0].channel_names == ["x", "y"]
     with pytest.raises(ValueError, match="'life' of the recording gives the labels away"):
         windows(log, np.minimum(log["life"].to_numpy(), 20), 10, 1, by=by)
     X, y, _ = windows(log, log["y"].shift(-1), 10, 1, by=by)  # A forecast.
@@ -82,6 +83,27 @@ def test_numbers_that_last_are_classes_unless_the_task_says_otherwise():
     np.testing.assert_array_equal(y, stage[9::5])
     with pytest.raises(ValueError, match="no window of 10 samples has one label throughout"):
         windows(x, x, 10, 5, task="classification")
+
+
+def test_classes_that_chatter_are_still_classes():
+    labels = np.repeat([0, 1, 0, 1, 2, 1, 2], [1000, 1, 1, 1000, 1, 1, 1000])
+    X, y, _ = windows(np.arange(len(labels)), labels, 100, 50)
+    assert (labels[np.asarray(X[:, 0], int)] == y[:, None]).all()
+
+
+def test_ids_may_come_beside_the_log_in_any_order():
+    log = fleet()[["x", "y", "life"]].assign(unit=fleet().groupby(["subject", "run"]).ngroup())
+    for recording, by in [
+        (log, log["unit"]),
+        (log.drop(columns="unit"), log["unit"].tolist()),
+        (
+            log.set_axis("row " + log.index.astype(str)),
+            log["unit"].set_axis("row " + log.index.astype(str))[::-1],
+        ),
+    ]:
+        X, _, groups = windows(recording, "life", 10, 10, by=by)
+        assert X.channel_names == ["x", "y"]
+        np.testing.assert_array_equal(groups, log["unit"].to_numpy()[np.asarray(X[:, 0, 0], int)])
 
 
 def test_the_windows_of_one_long_run_are_in_groups_that_share_no_sample():

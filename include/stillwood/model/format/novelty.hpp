@@ -16,6 +16,7 @@ inline void write_novelty(ByteWriter& out, const Novelty& novelty) {
     out.real(test.centre);
     out.real(test.unit);
     out.count(test.has_gaps ? 1 : 0);
+    out.count(test.never_zero ? 1 : 0);
   }
   out.count(novelty.regimes.size());
   for (const Regime& regime : novelty.regimes) {
@@ -28,9 +29,9 @@ inline void write_novelty(ByteWriter& out, const Novelty& novelty) {
 
 inline Novelty read_novelty(ByteReader& in) {
   Novelty novelty;
-  novelty.tests.resize(in.length(18));
+  novelty.tests.resize(in.length(19));
   for (WatchedTest& test : novelty.tests)
-    test = {in.count(limits::features), in.real(), in.real(), in.count(1) == 1};
+    test = {in.count(limits::features), in.real(), in.real(), in.count(1) == 1, in.count(1) == 1};
   novelty.regimes.resize(in.length(15));
   for (Regime& regime : novelty.regimes) regime = {in.singles(), in.singles(), in.singles()};
   novelty.held_out = in.singles();

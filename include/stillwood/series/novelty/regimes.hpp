@@ -87,6 +87,9 @@ class RegimeTree {
   /// The partings look at this many tests, from all over the table.
   static constexpr std::size_t n_axes = 64;
 
+  /// Fewer series say too little of a test's spread.
+  static constexpr std::size_t least_rows = 10;
+
   explicit RegimeTree(const WatchedValues& table) : table_(table) {
     const std::size_t n_rows = table.values.size() / table.width;
     axes_ = {n_axes, std::vector<float>(n_rows * n_axes)};
@@ -116,9 +119,6 @@ class RegimeTree {
   }
 
  private:
-  /// Fewer series say too little of a test's spread.
-  static constexpr std::size_t least_rows = 10;
-
   struct Leaf {
     RowList rows;
     std::vector<std::uint8_t> sides{};  // Of each row, in its best parting.

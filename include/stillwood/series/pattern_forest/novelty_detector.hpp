@@ -17,9 +17,13 @@ inline Model fit_novelty_detector(SeriesFit& fit) {
   const TrainingSeries& training = fit.training;
   const Sample& sample = training.sample();
   require(!fit.validation, "a novelty detector takes no validation set; it holds out folds");
+  require(sample.rows.size() >= RegimeTree::least_rows, "a novelty detector needs at least ",
+          RegimeTree::least_rows, " normal series to learn their spread from; got ",
+          sample.rows.size());
   const std::vector<double> magnitudes = training.check_magnitudes(fit.monitor);
   TestPool pool = draw_pool(fit, magnitudes);
-  pool = pool.subset(tests_to_watch(pool, all_features(pool)), training.n_channels());
+  pool = pool.subset(tests_to_watch(pool, all_features(pool), training.shortest()),
+                     training.n_channels());
 
   const ReadyPool ready(pool);
   const PoolPacking packing(ready, training, magnitudes, fit.monitor);

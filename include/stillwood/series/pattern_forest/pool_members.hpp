@@ -51,7 +51,8 @@ class PoolMembers {
       if (novelty == nullptr || &part != &schedule_.parts().back()) continue;
       const TestPool& pool = pool_.tests();
       const auto kept = ridge_ ? all_features(pool) : trees_.features_in_use(packing_);
-      *novelty = novelty_of_part(pool, tests_to_watch(pool, kept), packing_, table, part, fit_);
+      *novelty = novelty_of_part(pool, tests_to_watch(pool, kept, fit_.training.shortest()),
+                                 packing_, table, part, fit_);
     }
     return {std::move(plan), {sample_, schedule_.validation_rows(sample_.shape.width)}};
   }

@@ -23,16 +23,22 @@ inline std::vector<std::size_t> all_features(const TestPool& pool) {
 }
 
 /// Of some features in ascending order: every summary test, as a new tone or a click may show in
-/// just one, and a sample of the distances and quantiles, which are much alike.
+/// just one, and a sample of the distances and quantiles, which are much alike. A quantile of a few
+/// values or of the plain spectrum is left out, as it jumps when a series of about this `length`
+/// loses a sample.
 inline std::vector<std::size_t> tests_to_watch(const TestPool& pool,
-                                               const std::vector<std::size_t>& features) {
+                                               const std::vector<std::size_t>& features,
+                                               std::size_t length) {
   constexpr std::size_t most_others = 256;
+  constexpr std::size_t least_values = 8;
   std::vector<std::size_t> others;
   std::vector<std::size_t> summaries;
   std::vector<std::size_t> last_resort;
   for (const std::size_t feature : features) {
     if (const IntervalTest* const test = pool.interval_test(feature)) {
-      (test->is_quantile() ? others : summaries).push_back(feature);
+      const bool is_steady =
+          test->view != View::spectrum && IndexRange(test->stretch, length).size >= least_values;
+      (!test->is_quantile() ? summaries : is_steady ? others : last_resort).push_back(feature);
     } else if (feature < pool.motif_tests.size()) {
       const bool is_distance = pool.motif_tests[feature].statistic == MotifStatistic::distance;
       (is_distance ? others : last_resort).push_back(feature);
@@ -44,6 +50,13 @@ inline std::vector<std::size_t> tests_to_watch(const TestPool& pool,
     watched[i] = others[i * others.size() / watched.size()];
   watched.insert(watched.end(), summaries.begin(), summaries.end());
   return watched;
+}
+
+/// Whether the test is 0 on a flat channel, and hardly otherwise.
+inline bool tells_flatness(const IntervalTest& test) {
+  const bool is_whole = test.stretch.begin == 0 && test.stretch.end == 1;
+  return is_tapered(test.view) ||
+         (is_whole && (test.statistic == IntervalStatistic::deviation || is_ratio(test.statistic)));
 }
 
 /// A motif lies at no distance from the series that it was cut from, as it will from no new one.
@@ -79,6 +92,9 @@ inline std::optional<Novelty> novelty_of_part(const TestPool& pool,
     WatchedTest test = packing.watched(feature);
     test.has_gaps =
         std::any_of(column.begin(), column.end(), [](float v) { return std::isnan(v); });
+    const IntervalTest* const interval = pool.interval_test(feature);
+    test.never_zero = interval != nullptr && tells_flatness(*interval) &&
+                      std::count(column.begin(), column.end(), test.pack(0)) == 0;
     if (feature < pool.motif_tests.size() &&
         pool.motif_tests[feature].statistic == MotifStatistic::distance)
       hide_sources(test, column);

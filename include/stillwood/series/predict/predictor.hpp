@@ -30,8 +30,8 @@ inline const SeriesParts& series_parts(const Model& model, SeriesKind kind, cons
 inline const Novelty& novelty_of(const Model& model) {
   const SeriesParts& parts = series_parts(model, SeriesKind::pool, "novelty");
   require(parts.novelty.has_value(),
-          "this model has no account of usual series: it is from an earlier release, learned from "
-          "one series, or tests only case values; fit it again");
+          "this model has no account of usual series. Either an earlier release fitted it, or its "
+          "training series were all alike, or it has no test on them");
   return *parts.novelty;
 }
 

@@ -6,8 +6,10 @@ static double model_novelty_of(const model_input* in) {
     float sums[16] = {0};
     for (uint32_t i = 0; i < $n_watched; ++i) {
       const uint32_t at = regime * $n_watched + i;
-      const double packed =
-          (in->features[model_watched_test(i)] - model_watched_centre(i)) * model_watched_unit(i);
+      const double value = in->features[model_watched_test(i)];
+      const double packed = value == 0 && model_watched_never_zero(i)
+                                ? -1e30
+                                : (value - model_watched_centre(i)) * model_watched_unit(i);
       const float step =
           (float)(packed < -1e30 ? -1e30 : packed > 1e30 ? 1e30 : packed) - (float)model_usual(at);
       const float most = (float)model_per_above(at) == $no_reach ? $change : $most_excess;
