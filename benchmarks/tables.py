@@ -54,13 +54,13 @@ def measure(name: str, table: RealTable, train: Any, test: Any) -> Result:
     return Result(table.loss(model, predict(), test), fit, seconds(predict, 2))
 
 
-def compare(title: str, tables: Iterable[RealTable], most_train: int | None = 5000) -> None:
+def compare(title: str, tables: Iterable[RealTable]) -> None:
     """Each model's loss over CatBoost's, and the auto forest's times over its peers'."""
     times = ["fit / CatBoost", "fit / LightGBM", "predict / random forest"]
     print_header(title, ["table", "rows", "fit (s)", *MODELS.values(), *times])
     rows = []
     for table in tables:
-        train, test = table.split(most_train)
+        train, test = table.split()
         found = {name: measure(name, table, train, test) for name in ["CatBoost", *MODELS]}
         auto = found["AutoForest"]
         rows.append(
@@ -84,8 +84,15 @@ def development(data: Path) -> None:
 
 
 def large(data: Path) -> None:
-    names = ["covertype_50k", "give_me_some_credit", "flights"]
-    compare("Large tables, on 80% of their rows.", (RealTable(data, n) for n in names), None)
+    print_header(
+        "The auto forest over default LightGBM, on 80% of a large table.",
+        ["table", "rows", "fit (s)", "loss", "fit time", "prediction time"],
+    )
+    for name in ("covertype_50k", "give_me_some_credit", "flights"):
+        table = RealTable(data, name)
+        train, test = table.split(None)
+        ours, theirs = (measure(model, table, train, test) for model in ("AutoForest", "LightGBM"))
+        print_row([name, f"{len(train):,}", ours.fit, *np.divide(ours, theirs)])
 
 
 def counts(data: Path) -> None:
