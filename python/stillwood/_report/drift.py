@@ -38,25 +38,30 @@ def shifts(
     return sorted(moved, key=lambda one: (one.is_expected, -one.amount))
 
 
-def _at_tests(routes: Routes, j: int) -> float:
-    """The mean difference at the column's tests, if it is beyond chance."""
+def _at_tests(routes: Routes, j: int, gaps: float) -> float:
+    """The shift that the column's tests show, if it is beyond chance. ``gaps`` is a share."""
     reach = np.where(routes.column == j, routes.reach, 0)
     # Deep in a tree, a column also seems to move when one that is tested above it does.
     if reach.max(initial=0) < 0.5:
         return 0
     top = reach >= 0.75 * reach.max()
     seen, chance = np.abs(routes.difference[top]).mean(), np.sqrt(routes.variance[top]).mean()
-    return math.sqrt(seen**2 - chance**2) if seen > _LEAST_ERRORS * chance else 0
+    moved = math.sqrt(seen**2 - chance**2) if seen > _LEAST_ERRORS * chance else 0
+    # A value that goes missing changes sides only if it was on the other one. Few columns have
+    # many gaps, and the direction is known, so less evidence will do.
+    toward = routes.difference[top].mean()
+    lost = toward / (1 - routes.share[top]).mean() if toward > _LEAST_ERRORS / 2 * chance else 0
+    return max(moved, min(gaps, float(lost)))
 
 
 def _shift(model: Any, given: Given, sample: Rows, routes: Routes, j: int) -> Shift:
     coder, core = model._coder, model._model
-    amount = _at_tests(routes, j)
     if j in given.unnamed:
-        return Shift(j, amount, "texts of other kinds or lengths")
+        return Shift(j, _at_tests(routes, j, 0), "texts of other kinds or lengths")
     column, remarks = sample.column(j), []
     gaps = np.isnan(column)
     unknown = given.unknown[j][sample.positions].mean() if j in given.unknown else 0
+    amount = _at_tests(routes, j, gaps.mean() - unknown)
     if j in coder.categories:
         # Where categories are many, new rows always bring some that training lacked.
         usual = min(1, 2 * len(coder.categories[j]) / routes.n_training)

@@ -31,7 +31,9 @@ class Routes:
     column: Integers
     #: The share of the training rows that reach the test.
     reach: Floats
-    #: The share of the given rows that go left, less that of the training rows.
+    #: The share of those that took the side that missing values take.
+    share: Floats
+    #: The same share of the given rows, less that.
     difference: Floats
     #: Its variance, if both are independent draws from one source.
     variance: Floats
@@ -53,15 +55,15 @@ def trace(model: Any, rows: Rows) -> Routes:
     # The score of a training row's text came from other folds, and so is spread differently.
     own = [*range(len(names)), *(j if kind else -1 for _, kind, j, _ in core.extracted)]
     statistics = {f"statistic({name})": j for j, name in enumerate(names)}
-    found, n_training = [np.empty((4, 0))], 1
+    found, n_training = [np.empty((5, 0))], 1
     for t, tree in some_trees(core, _MOST_TREES).items():
         derived = tree.feature_names[len(own) :] if tree.n_features > len(own) else []
         # The last stands for an oblique test, whose feature is -1.
         columns = np.array([*own, *(statistics.get(name, -1) for name in derived), -1])
         found.append(_divisions(nodes := tree.nodes(), leaves[:, t], columns))
         n_training = max(n_training, int(nodes["n_node_samples"][0]))
-    column, reach, difference, variance = np.concatenate(found, axis=1)
-    return Routes(column.astype(np.int64), reach, difference, variance, n_training)
+    column, reach, share, difference, variance = np.concatenate(found, axis=1)
+    return Routes(column.astype(np.int64), reach, share, difference, variance, n_training)
 
 
 def _divisions(nodes: dict[str, Any], reached: Integers, columns: Integers) -> Floats:
@@ -74,12 +76,14 @@ def _divisions(nodes: dict[str, Any], reached: Integers, columns: Integers) -> F
     now = before[last + 1] - before[:-1]
     tests = np.flatnonzero((left >= 0) & (now > 0))
     tests = tests[np.minimum(then[left[tests]], then[right[tests]]) >= _LEAST_SIDE]
-    share = then[left[tests]] / then[tests]
+    side = np.where(nodes["missing_go_to_left"], left, right)[tests]
+    share = then[side] / then[tests]
     return np.array(
         [
             columns[nodes["feature"][tests]],
             then[tests] / then[0],
-            now[left[tests]] / now[tests] - share,
+            share,
+            now[side] / now[tests] - share,
             share * (1 - share) * (1 / now[tests] + 1 / then[tests]),
         ]
     )
