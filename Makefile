@@ -5,6 +5,9 @@ DATA ?= data
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# Packages are installed without bytecode, and many tests start a Python. Each compiles a module once.
+export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
+unexport PYTHONDONTWRITEBYTECODE
 
 CORE := $(shell find include src cmake -type f) CMakeLists.txt
 CORE_LIBRARY := build/cpp/src/libstillwood_core.a

@@ -113,6 +113,7 @@ py::class_<Model> bind_model(py::module_& module) {
       .def_property_readonly("options", from_provenance(&Provenance::options))
       .def_property_readonly("tuned", from_provenance(&Provenance::tuned))
       .def_property_readonly("notes", from_provenance(&Provenance::notes))
+      .def_property_readonly("fingerprint", from_provenance(&Provenance::fingerprint))
       .def_property_readonly("seed", from_provenance(&Provenance::seed))
       .def_property_readonly("task",
                              [](const Model& m) {

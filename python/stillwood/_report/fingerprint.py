@@ -1,7 +1,5 @@
 """Whether a table is the very one that a model was fitted to."""
 
-import io
-import struct
 from typing import Any
 
 import numpy as np
@@ -15,16 +13,6 @@ from stillwood._trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 #: More rows than any fit has.
 _NEVER = 2**31 - 1
-
-
-def fingerprint(model: _core.Model) -> int:
-    """The hash of the training data, from `prov` in docs/file-format.md. It is 0 if unknown."""
-    file = io.BytesIO(model.to_bytes())
-    file.seek(12)
-    while (section := struct.unpack("<4sQ", file.read(12)))[0] != b"prov":
-        file.seek(section[1], io.SEEK_CUR)
-    file.seek(file.read(1)[0], io.SEEK_CUR)  # The learner's name, which is short.
-    return int(struct.unpack("<QQ", file.read(16))[1])
 
 
 def dataset(model: Any, given: Given) -> _core.Dataset:
@@ -78,6 +66,6 @@ def is_training_table(model: Any, given: Given, own: int) -> bool:
         return False
     data = dataset(model, given)
     try:
-        return any(fingerprint(_core.fit(one, data)) == own for one in _probes(model, given.rows))
+        return any(_core.fit(one, data).fingerprint == own for one in _probes(model, given.rows))
     except ValueError:  # Nothing could have been fitted to these rows, as they have no event, say.
         return False

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stillwood import _core
-from stillwood._report.fingerprint import fingerprint, is_training_table
+from stillwood._report.fingerprint import is_training_table
 from stillwood._report.held_out import Predicted, held_out
 from stillwood._report.overlap import overlaps
 from stillwood._report.routes import Routes, trace
@@ -102,7 +102,7 @@ def assess(model: Any, given: Given | None) -> Assessment:
     recorded = _recorded(model)
     if given is None:
         return Assessment(None, recorded)
-    if is_training_table(model, given, own := fingerprint(model._model)):
+    if is_training_table(model, given, own := model._model.fingerprint):
         if (predicted := held_out(model, given)) is None:
             return Assessment(Origin.TRAINING, _with_constant(model, given, recorded))
         predicted = _scorable(model, predicted)
