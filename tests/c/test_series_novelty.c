@@ -49,9 +49,9 @@ static void test_detector(void) {
   char words[200];
   size_t size = 0;
   OK(stillwood_unusual_tests(model, series + 1, NULL, tests, 3, &size));
-  CHECK(size == 3 && tests[0].share >= tests[2].share && tests[0].value > tests[0].high);
+  CHECK(size == 3 && tests[0].share >= tests[2].share && tests[0].value < tests[0].low);
   OK(stillwood_describe_feature(model, tests[0].feature, words, sizeof words, &size));
-  CHECK(strstr(words, "spectrum") != NULL);
+  CHECK(strstr(words, "minimum of the values") != NULL); /* The noise is never negative. */
   REFUSED(stillwood_explain_series(model, series, NULL, NULL, 0, &size), "unusual_tests");
 
   stillwood_stream* stream = NULL;

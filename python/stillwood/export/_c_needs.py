@@ -37,7 +37,7 @@ _ALLOWANCES = {
     "soft": (1650, 128),
     "noise": (250, 32),
     "patterns": (1350, 112),
-    "pool": (1800, 16),
+    "pool": (1800, 56),
     "mixtures": (200, 16),
     "motifs": (1400, 100),
     "intervals": (1100, 60),

@@ -14,7 +14,8 @@ using support::Problem;
 
 TEST_CASE("every learner's options come back from their text") {
   for (const auto name : detail::names_of<Learner>()) {
-    const char* const task = name.substr(0, 8) == "boosted_" ? "regression" : "classification";
+    const bool regresses = name.substr(0, 8) == "boosted_" || name == "novelty_detector";
+    const char* const task = regresses ? "regression" : "classification";
     const Options options = make_options(name, task);
     CHECK_NOTHROW(validate(options));
     CHECK(option_texts(make_options(name, task, option_texts(options))) == option_texts(options));

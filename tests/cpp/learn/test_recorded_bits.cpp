@@ -139,9 +139,9 @@ TEST_CASE("models of series predict the recorded bits") {
   const Recorded records[] = {
       {"pattern_tree", 2, {{"pruning", "least_error"}}, 17154545090701810962U},
       {"segment_and_combine", 2, {}, 8334847556093798150U},
-      {"pattern_forest", 2, {}, 7000144202823606187U},
-      {"pattern_forest", 2, {{"max_tests", "8"}}, 1U},
-      {"pattern_forest", 0, {}, 15010706145780536333U},
+      {"pattern_forest", 2, {}, 9335626828136670624U},
+      {"pattern_forest", 2, {{"max_tests", "8"}}, 5498279682837642242U},
+      {"pattern_forest", 0, {}, 11247109657146439802U},
   };
   for (const Recorded& record : records) {
     const support::Steps steps(1, 0.8);

@@ -52,14 +52,14 @@ class IntervalReader {
   void load(Span<const double> view) {
     view_ = view;
     is_ranked_ = false;
-    last_ = nullptr;
+    ordered_stretch_ = summed_stretch_ = {1, 0};  // No test has it.
   }
 
   /// Tests of one interval share their work if they come one after another.
   double value(const IntervalTest& test) {
-    const IntervalTest* const last = std::exchange(last_, &test);
-    if (last == nullptr || test.stretch.begin != last->stretch.begin ||
-        test.stretch.end != last->stretch.end || test.is_quantile() != last->is_quantile()) {
+    Stretch& last = test.is_quantile() ? ordered_stretch_ : summed_stretch_;
+    if (test.stretch.begin != last.begin || test.stretch.end != last.end) {
+      last = test.stretch;
       const IndexRange interval(test.stretch, view_.size());
       test.is_quantile() ? order(interval) : summary_.load({&view_[interval.begin], interval.size});
     }
@@ -125,7 +125,8 @@ class IntervalReader {
   RangeMeans means_;
   Summary summary_;
   Span<const double> view_;
-  const IntervalTest* last_ = nullptr;
+  Stretch ordered_stretch_;
+  Stretch summed_stretch_;
   bool is_ranked_ = false;
   std::vector<std::uint32_t> ranks_;
   std::vector<double> sorted_;
