@@ -34,8 +34,12 @@ class PoolRidge {
         weights_(pool.size() + 1, n_sets_ * width()),
         covariances_(pool.size() + 1, width()) {
     for (std::size_t f = 0; f < pool.size(); ++f) {
-      // The tests on an interval are much alike, so each counts for less.
-      emphases_.push_back(pool.interval_test(f) ? 0.6 : std::sqrt(real(packing.copies(f))));
+      // The tests on an interval are much alike, so each counts for less. Those on narrow bands are
+      // mostly noise, and the trees find the few that are not.
+      const IntervalTest* const test = pool.interval_test(f);
+      emphases_.push_back(test == nullptr          ? std::sqrt(real(packing.copies(f)))
+                          : is_tapered(test->view) ? 0.25
+                                                   : 0.6);
     }
   }
 

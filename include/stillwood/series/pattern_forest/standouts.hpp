@@ -4,7 +4,8 @@
 //
 // A test is judged by the share of the variance of a class's indicator that a
 // line through it leaves. It stands out if chance would leave more, and if it has half of the best
-// test's log-likelihood ratio.
+// test's log-likelihood ratio. Where many tests beat chance, none is said to: the trees then do
+// better by spreading their choices.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +30,10 @@ class Standouts {
         found_(executor.threads) {
     if (most_ == 0) return;
     measure_classes(table.sample(), n_features);
-    for (Findings& own : found_) own.bars = chance_;
+    for (Findings& own : found_) {
+      own.bars = chance_;
+      own.n_telling.resize(chance_.size());
+    }
     constexpr std::size_t batch = 256;
     executor.for_each((n_features + batch - 1) / batch, [&](std::size_t b, std::size_t worker) {
       for (std::size_t f = b * batch; f < std::min(n_features, (b + 1) * batch); ++f)
@@ -41,9 +45,12 @@ class Standouts {
   std::vector<std::size_t> without(std::size_t fold) const {
     std::vector<std::vector<std::size_t>> by_class(width_);
     std::vector<double> bars(width_, 1.0);
+    std::vector<std::size_t> n_telling(width_);
     for (const Findings& own : found_) {
-      for (std::size_t k = 0; most_ > 0 && k < width_; ++k)
+      for (std::size_t k = 0; most_ > 0 && k < width_; ++k) {
         bars[k] = std::min(bars[k], own.bars[fold * width_ + k]);
+        n_telling[k] += own.n_telling[fold * width_ + k];
+      }
     }
     for (const Findings& own : found_) {
       for (const Finding& one : own.by_set[fold]) {
@@ -51,8 +58,10 @@ class Standouts {
       }
     }
     std::vector<std::size_t> features;
-    for (const std::vector<std::size_t>& some : by_class) {
-      if (some.size() <= most_) features.insert(features.end(), some.begin(), some.end());
+    for (std::size_t k = 0; k < width_; ++k) {
+      const std::vector<std::size_t>& some = by_class[k];
+      if (some.size() <= most_ && n_telling[k] <= 4 * most_)
+        features.insert(features.end(), some.begin(), some.end());
     }
     std::sort(features.begin(), features.end());
     return features;
@@ -71,6 +80,7 @@ class Standouts {
   /// What one thread has found.
   struct Findings {
     std::vector<double> bars;  // By set and class: the most that a test may leave, so far.
+    std::vector<std::size_t> n_telling;  // Likewise: the tests that beat chance.
     std::vector<Finding> by_set[n_sets];
     std::vector<double> products;
   };
@@ -154,7 +164,9 @@ class Standouts {
       for (std::size_t i = set * width_; i < (set + 1) * width_; ++i) {
         const double explained = square(found.products[i] - sums[set][0] * means_[i]);
         const double all = squares * squares_[i];
-        if (chance_[i] < 0 || explained < (1 - found.bars[i]) * all * (1 - 1e-9)) continue;
+        if (chance_[i] < 0 || explained < (1 - chance_[i]) * all) continue;
+        ++found.n_telling[i];
+        if (explained < (1 - found.bars[i]) * all * (1 - 1e-9)) continue;
         const double left = std::max(1 - explained / all, 1e-4);
         found.by_set[set].push_back({feature, i - set * width_, left});
         found.bars[i] = std::min(found.bars[i], std::sqrt(left));
