@@ -81,8 +81,9 @@ def source_of(model: Any, *, patterns: bool = False) -> Source:
 def _check_fits_a_device(forest: BasePatternForest) -> None:
     if forest._fitted().options.get("max_tests", "none") == "none":
         raise ValueError(
-            f"this model of series computes {forest.n_features_used_:,} tests, and so cannot be "
-            "exported. Fit it with max_tests, such as 64; or save it, and run it from C or C++"
+            f"a model of series with {forest.n_features_used_:,} tests cannot be exported; got "
+            f"{type(forest).__name__}. Fit it with max_tests, such as 64; or save it, and run it "
+            "from C or C++"
         )
     if forest.case_value_names_:
         raise ValueError(

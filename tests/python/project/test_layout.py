@@ -14,8 +14,8 @@ LAYERS = """
     core simd simd/tree series/signal model model/format data predict series/predict data/training
     objective tree/targets tree/search tree/categories tree/columns tree/exact tree/random options
     tree forest validation learn tree/fit forest/fit soft boost cluster boost/fit auto . inspect
-    explain series/training series/pattern_tree series/pattern_forest series/windows series
-    series/explain variance
+    explain series/training series/novelty series/pattern_tree series/pattern_forest series/windows
+    series series/explain variance
 """.split()  # noqa: SIM905
 
 

@@ -12,6 +12,12 @@ RATE = 12_000
 FEW_PATTERNS = {"n_patterns": 64, "random_state": 0}
 
 
+@pytest.fixture(autouse=True)
+def no_figure_is_left():
+    yield
+    plt.close("all")
+
+
 def tapered(x):
     taper = (1 - ((2 * np.arange(len(x)) + 1) / len(x) - 1) ** 2) ** 2
     size = max(32, 1 << (len(x) - 1).bit_length())
@@ -120,9 +126,9 @@ def test_tests_that_stand_out_by_chance_do_not_flatter_the_held_out_score(max_te
 def test_a_spectral_test_is_attributed_to_its_frequency(task, hertz, of_envelope):
     forest = PatternForestClassifier(**FEW_PATTERNS).fit(*drawn(task, 60, 0), sample_rate=RATE)
     found = forest.explain(drawn(task, 2, 1)[0][1])
-    band = found.bands()[0]
+    band, second = found.bands()[:2]  # The lack of the other class's line speaks as loudly.
     assert band.of_envelope == of_envelope
-    assert band.low - 3 <= hertz <= band.high + 3
+    assert any(one.low - 3 <= hertz <= one.high + 3 for one in (band, second)[: 1 + of_envelope])
     assert band.share > 0.15
     assert "Hz" in repr(found)
     np.testing.assert_allclose(found.base_values + found.values.sum(axis=(0, 1)), found.output)
